@@ -1,0 +1,29 @@
+"""Stereo Inspector's public names. Each is imported on first use, so that `--help` starts fast."""
+
+from importlib import import_module
+from typing import Any
+
+from inspector_app.core.version import __version__
+
+_HOMES = {
+    "Refusal": "core.refusal",
+    "read_pair": "core.photo_files",
+    "read_rig": "calibration.rig_import",
+    "match": "stereo.matching",
+    "refine": "stereo.refine",
+    "reconstruct": "stereo.reconstruct",
+    "Annotation": "measure.annotation",
+    "measure_annotation": "measure.tools",
+}
+__all__ = ["__version__"]
+__all__ += _HOMES
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

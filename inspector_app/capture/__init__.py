@@ -1,0 +1,1 @@
+"""Cameras, videos and the simulated camera behind one interface."""

@@ -1,0 +1,1 @@
+"""The command line: it turns arguments into values and computes nothing."""

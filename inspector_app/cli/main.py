@@ -1,0 +1,64 @@
+"""The entry point. Each command is a module here with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from inspector_app.core.refusal import Refusal
+from inspector_app.core.version import __version__
+
+PROGRAM = "stereo-inspector"
+COMMANDS = {
+    "measure": "measure defects, lengths and points on a pair",
+    "export": "write an inspection's report, table, cloud or maps",
+    "batch": "apply an inspection's annotations and limits to a folder of pairs",
+    "capture": "list cameras, or take a pair",
+    "board": "write a calibration board as a true-to-scale PDF",
+    "calibrate": "make a rig from photos of a board",
+    "rig": "show or convert a calibration",
+    "plan": "predict a rig's depth uncertainty against distance",
+    "match": "compute a pair's disparity map",
+    "refine": "diagnose and mend a disparity map",
+    "evaluate": "compare a disparity map with the true one",
+    "simulate": "render stereo photos with exact truth",
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else list(words)
+    try:
+        if words and words[0] in COMMANDS:
+            return _run_command(words[0], words[1:])
+        return _open_window(words)
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run_command(name: str, words: Sequence[str]) -> int:
+    command = import_module(f"inspector_app.cli.{name}")
+    parser = argparse.ArgumentParser(f"{PROGRAM} {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    return int(command.run(parser.parse_args(words)))
+
+
+def _open_window(words: Sequence[str]) -> int:
+    listing = "\n".join(f"  {name:11}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        PROGRAM,
+        usage="%(prog)s [FILE...]\n       %(prog)s COMMAND [--help] ...",
+        description="Measure defects on metal parts with a stereo camera.",
+        epilog=f"commands:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", help="an inspection, or photos and a rig"
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    files = parser.parse_args(words).files
+    from inspector_app.gui.application import run_window
+
+    return run_window(files)

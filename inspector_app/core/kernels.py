@@ -1,0 +1,40 @@
+"""Compiled kernels: serial and free of the GIL, spread over one shared pool of threads."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+
+from inspector_app.core.folders import cache_folder
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# The installation itself may be read-only.
+numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(cache_folder() / "kernels")  # type: ignore[attr-defined]
+
+THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_POOL = ThreadPoolExecutor(THREADS, thread_name_prefix=f"kernel-{os.getpid()}")
+# Every fast-maths licence except those that assume there is no NaN or infinity.
+_FAST_MATHS = {"nsz", "arcp", "contract", "afn", "reassoc"}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function on first use and keep the result on disk."""
+    compile_it = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATHS)
+    return compile_it(function)
+
+
+def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Do `work` on each item, on every core. `work` must not itself call `spread`."""
+    return list(_POOL.map(work, items))
+
+
+def over_rows(rows_kernel: Callable[..., Any], height: int, *arguments: Any) -> None:
+    """Call `rows_kernel(*arguments, first_row, end_row)` on strips that cover `height` rows."""
+    step = max(-(-height // (2 * THREADS)), 8)
+    spread(
+        lambda row: rows_kernel(*arguments, row, min(row + step, height)), range(0, height, step)
+    )

@@ -1,0 +1,1 @@
+"""The window: it turns gestures into values and computes nothing."""

@@ -1,0 +1,1 @@
+"""The inspection document, its file, reports, exports and batches."""

@@ -1,0 +1,1 @@
+"""PDF output: the only code outside the window that uses Qt."""

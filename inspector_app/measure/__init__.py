@@ -1,0 +1,1 @@
+"""From a reconstruction and an annotation to sizes with their uncertainty."""

@@ -1,0 +1,1 @@
+"""Ray-cast stereo photos with exact truth."""

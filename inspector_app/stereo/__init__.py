@@ -1,0 +1,1 @@
+"""From a pair and its rig to a metric reconstruction."""
