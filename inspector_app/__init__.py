@@ -9,6 +9,8 @@ _HOMES = {
     "Refusal": "core.refusal",
     "read_pair": "core.photo_files",
     "read_rig": "calibration.rig_import",
+    "read_disparity": "core.disparity_files",
+    "write_disparity": "core.disparity_files",
     "match": "stereo.matching",
     "refine": "stereo.refine",
     "reconstruct": "stereo.reconstruct",
