@@ -30,6 +30,9 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])
+        if words == ["warm-up"]:  # run by the launcher, and by the window as a child process
+            import_module("inspector_app.stereo.warm_up").compile_kernels()
+            return 0
         return _open_window(words)
     except Refusal as refusal:
         print(refusal, file=sys.stderr)
@@ -41,6 +44,7 @@ def main(words: Sequence[str] | None = None) -> int:
 def _run_command(name: str, words: Sequence[str]) -> int:
     command = import_module(f"inspector_app.cli.{name}")
     parser = argparse.ArgumentParser(f"{PROGRAM} {name}", description=COMMANDS[name])
+    parser.set_defaults(usage_error=parser.error)
     command.add_arguments(parser)
     return int(command.run(parser.parse_args(words)))
 

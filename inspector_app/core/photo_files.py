@@ -31,7 +31,9 @@ def decode_pair(files: Sequence[PhotoFile]) -> Pair:
     return Pair(photos[0], photos[1], tuple(files))
 
 
-def read_pair(left: Path | str, right: Path | str | None = None) -> Pair:
+def read_pair(
+    left: Path | str, right: Path | str | None = None, *, eye_size: tuple[int, int] | None = None
+) -> Pair:
     """Read two photo files, or one side-by-side frame."""
     paths = [Path(path) for path in (left, right) if path is not None]
     return decode_pair([PhotoFile(p.name, read_bytes(p, LARGEST_FILE_MB)) for p in paths])
