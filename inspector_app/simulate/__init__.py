@@ -1,1 +1,1 @@
-"""Ray-cast stereo photos with exact truth."""
+"""Rendered stereo photos with exact truth. Only `render` and what imports it are slow to load."""
