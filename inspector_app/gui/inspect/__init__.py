@@ -1,0 +1,1 @@
+"""The Inspect workspace: mark a defect and read its size."""

@@ -1,0 +1,58 @@
+"""The eye that circles a cloud. Its frame is a camera's: x right, y down, z forward."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from inspector_app.core.arrays import Array
+
+_FOCAL = 2.0  # in units of the view's shorter side
+_TURN_PER_PIXEL = 0.008
+_FIRST_TURN = (-0.45, 0.3, 0.0)  # far enough from the photo's own view to show relief
+
+
+@dataclass(frozen=True, eq=False)
+class Orbit:
+    centre_mm: Array
+    distance_mm: float
+    view_from_world: Array
+
+    @classmethod
+    def around(cls, points_mm: Array, view_from_world: Array | None = None) -> "Orbit":
+        """Return an orbit that shows all but the stray points."""
+        if view_from_world is None:
+            view_from_world = cv2.Rodrigues(np.array(_FIRST_TURN))[0]
+        sample = points_mm[:: len(points_mm) // 4000 + 1] @ view_from_world.T
+        stray = 1 if len(points_mm) > 1000 else 0
+        low, high = np.percentile(sample, (stray, 100 - stray), axis=0)
+        span = np.maximum(high - low, 1.0)
+        distance = 1.08 * _FOCAL * span[:2].max() + span[2] / 2
+        return cls((low + high) / 2 @ view_from_world, float(distance), view_from_world)
+
+    def focal_px(self, size: tuple[int, int]) -> float:
+        return _FOCAL * min(size)
+
+    @property
+    def translation_mm(self) -> Array:
+        return np.array([0, 0, self.distance_mm]) - self.view_from_world @ self.centre_mm
+
+    def project(self, points_mm: Array, size: tuple[int, int]) -> Array:
+        """Return rows of screen x, screen y and depth, (3, N); NaN behind the eye."""
+        seen = self.view_from_world.astype(np.float32) @ points_mm.T.astype(np.float32, copy=False)
+        seen += self.translation_mm.astype(np.float32)[:, None]
+        seen[2, seen[2] < self.distance_mm / 100] = np.nan
+        seen[:2] *= np.float32(self.focal_px(size)) / seen[2]
+        seen[:2] += np.array(size, np.float32)[:, None] / 2
+        return seen
+
+    def turned(self, drag_xy: Array) -> "Orbit":
+        turn = cv2.Rodrigues(np.array([drag_xy[1], -drag_xy[0], 0]) * _TURN_PER_PIXEL)[0]
+        return replace(self, view_from_world=turn @ self.view_from_world)
+
+    def panned(self, drag_xy: Array, size: tuple[int, int]) -> "Orbit":
+        shift = drag_xy @ self.view_from_world[:2] * self.distance_mm / self.focal_px(size)
+        return replace(self, centre_mm=self.centre_mm - shift)
+
+    def zoomed(self, factor: float) -> "Orbit":
+        return replace(self, distance_mm=float(np.clip(self.distance_mm / factor, 1, 1e6)))
