@@ -3,8 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from inspector_app.core.arrays import Array
 from inspector_app.core.quantity import Quantity
+from inspector_app.stereo.disparity_map import Deviation
+
+# A few stray diagnosed pixels are not worth an operator's attention.
+_NOTABLE_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -68,3 +74,9 @@ class Measurement:
     deepest_xy: tuple[float, float] | None = None
     deepest_mm: tuple[float, float, float] | None = None
     depth_grid: DepthGrid | None = None
+
+
+def diagnosed_shares(classes: Array) -> dict[str, float]:
+    """Return the share of each diagnosed class among the pixels that a measurement rests on."""
+    shares = np.bincount(classes, minlength=len(Deviation)) / max(classes.size, 1)
+    return {c.name: float(shares[c]) for c in Deviation if c and shares[c] >= _NOTABLE_SHARE}

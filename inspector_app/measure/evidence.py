@@ -1,0 +1,184 @@
+"""What the two photos say about the disparity near a guess, pixel by pixel.
+
+The right photo is warped by the guess and compared with the left. The difference that remains,
+over the brightness gradient, is a noisy reading of the guess's error. Every fit in this package is
+a weighted least-squares fit to these readings, repeated about its own result.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from inspector_app.core.arrays import Array
+from inspector_app.measure import spline
+from inspector_app.measure.fields import block_sums, blur, grow, pixel_grid
+from inspector_app.measure.patch import Patch
+
+_SLOPE = np.array([1, -8, 0, 8, -1], np.float32) / 12
+_SAME = np.ones(1, np.float32)
+# Rounding to 8 bits alone leaves this much difference.
+_LEAST_VARIANCE = 1e-6
+# Noise alone reaches this much agreement between the two photos' gradients.
+_CHANCE_COHERENCE = 0.15
+_STRONG_COHERENCE = 0.55
+
+
+@dataclass(frozen=True)
+class Band:
+    """The texture compared: between two Gaussian blurs, in pixels. Highlights are coarser."""
+
+    finest: float
+    coarsest: float
+    neighbourhood: float  # over which noise and coherence are judged
+
+    @property
+    def correlation_area(self) -> float:
+        """Pixels that make one independent reading, the lens's own blur included."""
+        return 2 * np.pi * (self.finest**2 + 0.4)
+
+
+FINE = Band(0.7, 3.0, 3.0)
+COARSE = Band(1.4, 4.5, 5.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Readings averaged over square blocks. Arrays are (N,), and `xy` is (N, 2)."""
+
+    xy: Array
+    value: Array
+    weight: Array
+
+    def where(self, keep: Array) -> "Cells":
+        return Cells(self.xy[keep], self.value[keep], self.weight[keep])
+
+    def inside(self, mask: Array) -> Array:
+        x, y = np.round(self.xy).astype(int).T
+        return mask[y, x]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Every array is (H, W) float32."""
+
+    guess: Array
+    error: Array  # the reading, less the guess, times `weight`
+    weight: Array  # inverse variance, scaled so that sums over areas allow for correlation
+    coherence: Array  # 1 where the photos agree, 0 where they share nothing
+    mismatch: Array  # squared difference of the two photos
+    usable: Array  # seen by both eyes, and no glare
+
+    def about(self, surface: Array | float) -> Array:
+        """Return `weight` times the reading less `surface`."""
+        return self.error + self.weight * (self.guess - surface)
+
+    def only(self, mask: Array) -> "Evidence":
+        return replace(self, error=self.error * mask, weight=self.weight * mask)
+
+    def cells(self, side: int, surface: Array | float) -> Cells:
+        """Average the readings less `surface`; blocks without evidence are left out."""
+        weight = block_sums(self.weight, side)
+        some = weight > 1e-4
+        moments = block_sums(pixel_grid(self.weight.shape) * self.weight[..., None], side)
+        weight = weight[some].astype(np.float64)
+        value = block_sums(self.about(surface), side)[some] / weight
+        return Cells(moments[some] / weight[:, None], value, weight)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A patch, the band in which it is compared, and how far its right rows are off."""
+
+    patch: Patch
+    band: Band = FINE
+    row_shift: float = 0.0
+
+    @cached_property
+    def _grid(self) -> tuple[Array, Array]:
+        x, y = cv2.split(pixel_grid(self.patch.shape))
+        return x, y + np.float32(self.row_shift)
+
+    @cached_property
+    def left(self) -> Array:
+        return self._texture(self.patch.left)
+
+    @cached_property
+    def _left_slope(self) -> Array:
+        return _slope_x(self.left)
+
+    @cached_property
+    def _spoilt(self) -> tuple[Array, Array]:
+        patch = self.patch
+        right = grow(~patch.right_seen, 2) | patch.right_glare
+        return grow(~patch.left_seen, 2) | patch.left_glare, right.view(np.uint8)
+
+    def _texture(self, image: Array) -> Array:
+        return blur(image, self.band.finest) - blur(image, self.band.coarsest)
+
+    def warped_right(self, disparity: Array) -> Array:
+        x, y = self._grid
+        return spline.sample(self.patch.right_spline, x - disparity, y)
+
+    def usable(self, disparity: Array) -> Array:
+        (x, y), (left, right) = self._grid, self._spoilt
+        hidden = cv2.remap(right, x - disparity, y, cv2.INTER_NEAREST, borderValue=1)
+        return ~(left | hidden.view(bool))
+
+    def evidence(self, disparity: Array) -> Evidence:
+        disparity = disparity.astype(np.float32, copy=False)
+        right, reach = self._texture(self.warped_right(disparity)), self.band.neighbourhood
+        usable, difference, right_slope = self.usable(disparity), right - self.left, _slope_x(right)
+        mismatch = difference * difference
+        precision = usable / (blur(mismatch, reach) + np.float32(_LEAST_VARIANCE))
+        slope = (self._left_slope + right_slope) * np.float32(0.5)
+        energy = slope * slope * precision
+        # Noise has gradients too; only what both photos share responds to a shift.
+        shared = blur(self._left_slope * right_slope * precision, 1.7 * reach)
+        coherence = np.clip(shared / (blur(energy, 1.7 * reach) + np.float32(1e-9)), 0, 1)
+        trust = np.clip(coherence * np.float32(1 / _CHANCE_COHERENCE) - 1, 0, 1)
+        trust *= coherence * np.float32(1 / self.band.correlation_area)
+        error = trust * slope * difference * precision
+        return Evidence(disparity, error, trust * coherence * energy, coherence, mismatch, usable)
+
+    def aligned(self, evidence: Evidence) -> "Comparison":
+        """Take out a vertical misalignment, if the texture shows one beyond doubt."""
+        right = self._texture(self.warped_right(evidence.guess))
+        precision = (evidence.coherence > 0.5) * evidence.usable
+        precision = precision / (blur(evidence.mismatch, 3) + np.float32(_LEAST_VARIANCE))
+        lefts, rights = (
+            np.stack([_slope_x(image), _slope_y(image)]).reshape(2, -1)
+            for image in (self.left, right)
+        )
+        weighted = lefts * precision.ravel()
+        response = np.linalg.pinv((weighted @ rights.T).astype(np.float64))
+        shift = -(response @ (weighted @ (right - self.left).ravel()))[1]
+        variance = (response @ (weighted @ lefts.T) @ response.T)[1, 1] * self.band.correlation_area
+        if not (0.04 + 4 * np.sqrt(abs(variance)) < abs(shift) < 1.5):
+            return self
+        return replace(self, row_shift=self.row_shift + float(shift))
+
+
+def compare(patch: Patch, disparity: Array, where: Array) -> tuple[Comparison, Evidence]:
+    """Choose the band and row shift that suit the texture in the mask `where`."""
+    comparison = Comparison(patch)
+    evidence = comparison.evidence(disparity)
+    for _ in range(2):
+        aligned = comparison.aligned(evidence)
+        if aligned is comparison:
+            break
+        comparison, evidence = aligned, aligned.evidence(disparity)
+    coherence = evidence.coherence[where & evidence.usable]
+    if coherence.size and np.quantile(coherence[::7], 0.7) < _STRONG_COHERENCE:
+        comparison = replace(comparison, band=COARSE)
+        evidence = comparison.evidence(disparity)
+    return comparison, evidence
+
+
+def _slope_x(image: Array) -> Array:
+    return cv2.sepFilter2D(image, -1, _SLOPE, _SAME)
+
+
+def _slope_y(image: Array) -> Array:
+    return cv2.sepFilter2D(image, -1, _SAME, _SLOPE)
