@@ -117,10 +117,12 @@ def check_outputs(args: Namespace, *paths: Path | None) -> None:
 
 
 def load_rig(args: Namespace) -> Rig:
-    from inspector_app.calibration.rig_import import read_rig
+    from inspector_app.calibration.rig_import import understand_rig
 
-    hints = {name: getattr(args, name) for name in ("unit", "size") if getattr(args, name)}
-    return read_rig(*args.rig, **hints)
+    reading = understand_rig(*args.rig, unit=args.unit, size=args.size)
+    for note in reading.notes:
+        print(note, file=sys.stderr)
+    return reading.rig
 
 
 def load_pair(args: Namespace, rig: Rig | None = None) -> Pair:
