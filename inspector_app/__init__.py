@@ -15,6 +15,12 @@ _HOMES = {
     "refine": "stereo.refine",
     "reconstruct": "stereo.reconstruct",
     "Annotation": "measure.annotation",
+    "Scene": "simulate.scene",
+    "Part": "simulate.part",
+    "Defect": "simulate.defects",
+    "render": "simulate.render",
+    "scene_series": "simulate.series",
+    "write_data_set": "stereo.data_sets",
     "measure_annotation": "measure.tools",
 }
 __all__ = ["__version__"]

@@ -14,6 +14,7 @@ from inspector_app.simulate.scene import Light, Pose, Scene, Sensor
 
 Point = tuple[float, float, float]
 
+CELL_SIZE, CELL_FOCAL_PX, CELL_BASELINE_MM = (955, 579), 336.0, 80.0
 _TABLE_Y, _WALL_Z = 260.0, 620.0
 _DARK = Finish((0.02, 0.02, 0.024), grain=0.05, gloss=0.04)
 _BRIGHT = Finish((0.62, 0.63, 0.66), grain=0.02, gloss=0.2)
@@ -99,7 +100,8 @@ def random_cell(seed: int, rig: Rig | None = None, distance_mm: float = 1200.0) 
     cell = Cell(tuple(needles), pose, int(chance.integers(6, 12)), chance.uniform(0.01, 0.06))
     light = Light(near([0, -700, 0], [700, 250, 200]), chance.uniform(0.45, 0.7), shadows=True)
     sensor = Sensor(chance.uniform(1, 2.5), exposure=chance.uniform(0.8, 1.25))
-    return Scene(cell, rig or make_rig("rectified", (955, 579), 336.0, 80.0), light, sensor, seed)
+    rig = rig or make_rig("rectified", CELL_SIZE, CELL_FOCAL_PX, CELL_BASELINE_MM)
+    return Scene(cell, rig, light, sensor, seed)
 
 
 def _gripper(grip: Array) -> list[Mesh]:

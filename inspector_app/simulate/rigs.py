@@ -6,18 +6,12 @@ import cv2
 import numpy as np
 
 from inspector_app.core.lens import Lens
+from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig import Rig
+from inspector_app.simulate.choices import LAYOUTS, MOST_MEGAPIXELS
 
-# Where the right camera stands, in baselines. "rectified" has no flaws of any kind.
-_RIGHT_CAMERA = {
-    "parallel": (1, 0, 0),
-    "toed-in": (1, 0, 0),
-    "swapped": (-1, 0, 0),
-    "vertical": (0, 1, 0),
-    "fisheye": (1, 0, 0),
-    "rectified": (1, 0, 0),
-}
-LAYOUTS = tuple(_RIGHT_CAMERA)
+# Where the right camera stands, in baselines, if not on the right.
+_RIGHT_CAMERA = {"swapped": (-1, 0, 0), "vertical": (0, 1, 0)}
 
 
 @cache
@@ -30,9 +24,21 @@ def make_rig(
     seed: int = 0,
 ) -> Rig:
     """Return a rig with seeded distortion and mounting errors; equal arguments give one object."""
+    if layout not in LAYOUTS:
+        raise Refusal(f"There is no layout '{layout}'.", f"Use one of {', '.join(LAYOUTS)}.")
+    if min(size) < 32 or size[0] * size[1] > MOST_MEGAPIXELS * 1e6:
+        raise Refusal(
+            f"Photos of {size[0]}×{size[1]} cannot be simulated.",
+            f"Choose at least 32 pixels each way and at most {MOST_MEGAPIXELS} megapixels.",
+        )
     flaws = np.random.default_rng(seed)
     fisheye, flawed = layout == "fisheye", float(layout != "rectified")
     focal = focal_px or size[0] * (0.6 if fisheye else 1.1)
+    if not (0.3 + 0.15 * fisheye) * max(size) <= focal <= 50 * max(size) or baseline_mm > 1000:
+        raise Refusal(
+            f"A focal length of {focal:g} px with a {baseline_mm:g} mm baseline cannot be simulated.",
+            "Choose from 0.3 (fisheye: 0.45) to 50 times the photo's width, and at most 1,000 mm.",
+        )
 
     def lens() -> Lens:
         fx = focal * (1 + flawed * flaws.normal(0, 0.006))
@@ -50,7 +56,9 @@ def make_rig(
     left, right = lens(), lens()
     toe = 2 * np.arctan(baseline_mm / 2 / converge_mm) * (layout == "toed-in")
     turn = np.array([0, toe, 0])
-    along = cv2.Rodrigues(-turn / 2)[0] @ _RIGHT_CAMERA[layout] + flawed * flaws.normal(0, 0.01, 3)
+    along = cv2.Rodrigues(-turn / 2)[0] @ _RIGHT_CAMERA.get(
+        layout, (1, 0, 0)
+    ) + flawed * flaws.normal(0, 0.01, 3)
     rotation = cv2.Rodrigues(turn + flawed * flaws.normal(0, 0.008, 3))[0]
     translation = -rotation @ along * baseline_mm / np.linalg.norm(along)
     return Rig(left, right, rotation, translation, size, provenance="Simulated, exact")
