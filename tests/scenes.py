@@ -1,4 +1,4 @@
-"""Small rendered scenes for every test. Each is rendered once in a run; do not change its arrays."""
+"""Small rendered scenes for every test. Each is rendered once: do not change its arrays."""
 
 from functools import cache
 from itertools import islice

@@ -1,1 +1,1 @@
-"""Cameras, videos and the simulated camera behind one interface."""
+"""Stereo frames from USB cameras, a video file or the simulator, behind one interface."""

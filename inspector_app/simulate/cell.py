@@ -113,7 +113,7 @@ def _gripper(grip: Array) -> list[Mesh]:
         *block(grip + 105 * up, np.diag([56, 38, 34]), housing),
         rod(grip + 143 * up, grip + 210 * up, 66, housing),
         rod(grip + 210 * up, grip + 240 * up, 92, Finish(_COLOURS[0], grain=0.04, gloss=0.1)),
-        rod(grip + 240 * up, grip + [0, -1100, 250], 84, _BRIGHT),
+        rod(grip + 240 * up, np.add(grip, [0, -1100, 250]), 84, _BRIGHT),
     ]
 
 

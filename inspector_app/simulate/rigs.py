@@ -36,7 +36,7 @@ def make_rig(
     focal = focal_px or size[0] * (0.6 if fisheye else 1.1)
     if not (0.3 + 0.15 * fisheye) * max(size) <= focal <= 50 * max(size) or baseline_mm > 1000:
         raise Refusal(
-            f"A focal length of {focal:g} px with a {baseline_mm:g} mm baseline cannot be simulated.",
+            f"A {focal:g} px focal length with a {baseline_mm:g} mm baseline is out of range.",
             "Choose from 0.3 (fisheye: 0.45) to 50 times the photo's width, and at most 1,000 mm.",
         )
 

@@ -27,7 +27,7 @@ def develop(radiance: Array, focus_ratio: Array, sensor: Sensor, gain: float) ->
 
 
 def digitise(levels: Array, noise: float, chance: np.random.Generator) -> Array:
-    """Return uint8 pixels. Most of the noise is common to a pixel's colours, as after demosaicing."""
+    """Return uint8 pixels. A pixel's colours share most of their noise, as after demosaicing."""
     common = cv2.merge([chance.standard_normal(levels.shape[:2], np.float32)] * 3)
     # Uniform noise is cheap, and enough to round each colour on its own.
     own = chance.random(levels.shape, np.float32) - 0.5

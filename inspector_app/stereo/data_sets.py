@@ -27,7 +27,7 @@ _THUMBNAIL = 400, 300
 def write_data_set(
     scenes: Sequence[Scene], folder: Path | str, progress: Progress = silent
 ) -> None:
-    """Write scenes that share a rig: `rig.yaml`, `left/`, `right/` and `truth/`, numbered from 1."""
+    """Write scenes of one rig: `rig.yaml`, `left/`, `right/` and `truth/`, numbered from 1."""
     folder = Path(folder)
     names = {f"{n}{'.jpg' if s.sensor.jpeg_quality else '.png'}" for n, s in _numbered(scenes)}
     if any(path.name not in names for path in folder.glob("left/*")):

@@ -1,0 +1,53 @@
+"""The cameras that are plugged in."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+from cv2_enumerate_cameras import enumerate_cameras
+
+from inspector_app.capture import v4l2
+
+LINUX = sys.platform == "linux"
+BACKEND = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW}.get(sys.platform, cv2.CAP_AVFOUNDATION)
+_AT = " @ "
+
+
+@dataclass(frozen=True)
+class Camera:
+    index: int  # OpenCV's; it may differ after a restart
+    name: str
+    port: str
+    path: str
+
+    @property
+    def key(self) -> str:
+        """What to remember a camera by. Identical cameras differ only in their ports."""
+        return f"{self.name}{_AT}{self.port}"
+
+
+def list_cameras() -> list[Camera]:
+    cameras = []
+    for found in sorted(enumerate_cameras(BACKEND), key=lambda found: found.index):
+        name, port = (LINUX and v4l2.name_and_port(found.path)) or (found.name, found.path)
+        # One device may have several nodes, as for colour and infrared.
+        twins = sum(camera.name == name and camera.port.startswith(port) for camera in cameras)
+        port = f"{port} #{twins + 1}" if twins else port
+        cameras.append(Camera(found.index, name, port, found.path))
+    return cameras
+
+
+def name_in(key: str) -> str:
+    return key.rsplit(_AT, 1)[0]
+
+
+def find_cameras(keys: Sequence[str], cameras: Sequence[Camera]) -> list[Camera | None]:
+    """Return each key's camera: the one in its port, or else a spare one of the same name."""
+    by_key = {camera.key: camera for camera in cameras}
+    found = [by_key.pop(key, None) for key in keys]
+    for place, key in enumerate(keys):
+        if found[place] is None:
+            spare = next((other for other in by_key if name_in(other) == name_in(key)), "")
+            found[place] = by_key.pop(spare, None)
+    return found
