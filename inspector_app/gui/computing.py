@@ -111,11 +111,9 @@ def _pending(shot: Shot) -> Entry | None:
 
 
 def _reconstruct(shot: Shot, progress: Progress) -> Reconstruction:
-    from inspector_app.stereo.reconstruct import reconstruct
+    from inspector_app.inspection.compute import reconstruct_shot
 
-    return reconstruct(
-        shot.pair, shot.rig, shot.settings, disparity=shot.imported_disparity, progress=progress
-    )
+    return reconstruct_shot(shot, progress)
 
 
 def _measure(reconstruction: Reconstruction, shot: Shot, entry: Entry) -> Measurement:

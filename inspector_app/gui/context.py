@@ -33,11 +33,12 @@ class Context(QObject):
         # Each may veto, before the inspection is replaced or the window closes.
         self.leave_guards: list[Callable[[], bool]] = []
         self.openers: dict[str, Callable[[Path], object]] = {}  # by lower-case suffix
+        self.commands: dict[str, QAction] = {}  # actions that also have a button somewhere
         self._menus = {name: window.menuBar().addMenu(f"&{name}") for name in _MENUS}
         self._conditions: dict[QAction, Callable[[], object]] = {}
         model = self.model
         for signal in (model.changed, model.reconstruction_changed, model.rig_changed):
-            signal.connect(self._enable_actions)
+            signal.connect(self.enable_actions)
 
     def show_workspace(self, name: str) -> Any:
         return self.window.show_workspace(name)
@@ -116,6 +117,6 @@ class Context(QObject):
             self.settings.setValue("folder", str(paths[0].parent))
         return paths
 
-    def _enable_actions(self) -> None:
+    def enable_actions(self) -> None:
         for action, condition in self._conditions.items():
             action.setEnabled(bool(condition()))

@@ -4,14 +4,14 @@ from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QToolButton, QWidget
 
 from inspector_app.gui import theme
 from inspector_app.gui.context import Context
 from inspector_app.gui.menus import add_menus
 from inspector_app.gui.opening import Opening
-from inspector_app.gui.widgets import Banner, button, column, holder, label, row
+from inspector_app.gui.widgets import Banner, column, holder, label, link, row
 
 # The class of each lives in `gui/<name>/workspace.py`, and is imported on first showing.
 WORKSPACES = ("Calibrate", "Capture", "Inspect", "Review")
@@ -53,6 +53,9 @@ class MainWindow(QMainWindow):
             self._pages.addWidget(self.workspaces[name])
         self._pages.setCurrentWidget(self.workspaces[name])
         self._tabs[name].setChecked(True)
+        self.workspace.setFocus()
+        self.context.enable_actions()
+        self._show_rig()
         return self.workspaces[name]
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -64,6 +67,10 @@ class MainWindow(QMainWindow):
         event.acceptProposedAction()
         # Later, so that a question does not hold up the program that the files came from.
         QTimer.singleShot(0, self, lambda: self._open_dropped(paths))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.context.jobs.cancel()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.context.jobs.wait_for_writers()
@@ -78,13 +85,14 @@ class MainWindow(QMainWindow):
     def _open_dropped(self, paths: list[Path]) -> None:
         own_way = getattr(self.workspace, "open_files", None)
         if not (own_way and own_way(paths)):
-            self.opening.open(paths)
+            self.opening.open_dropped(paths)
 
     def _tab(self, name: str) -> QToolButton:
         tab = QToolButton()
         tab.setText(f" {name}")
         tab.setCheckable(True)
         tab.setAutoExclusive(True)
+        tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tab.setProperty("role", "workspace")
         tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         tab.setIconSize(QSize(18, 18))
@@ -95,13 +103,15 @@ class MainWindow(QMainWindow):
     def _header(self) -> QWidget:
         self._rig = label(role="muted", wrap=False)
         self.context.model.rig_changed.connect(self._show_rig)
-        self._show_rig()
+        self.context.model.changed.connect(self._show_rig)
         layout = row(*self._tabs.values(), None, self._rig, spacing=2)
         layout.setContentsMargins(8, 0, 12, 0)
         return holder(layout, "header")
 
     def _show_rig(self) -> None:
-        rig = self.context.model.rig
+        model = self.context.model
+        on_a_pair = self._tabs["Inspect"].isChecked() or self._tabs["Review"].isChecked()
+        rig = model.shot.rig if model.shot and on_a_pair else model.rig
         text = "No rig chosen"
         if rig:
             checks = rig.verifications
@@ -129,8 +139,7 @@ class _Activity(QWidget):
         self._step = label(role="muted", wrap=False)
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setFixedWidth(160)
-        self._cancel = button("Cancel", context.jobs.cancel)
-        self._cancel.setProperty("role", "link")
+        self._cancel = link("Cancel", context.jobs.cancel)
         self.setLayout(row(self._step, self._bar, self._cancel))
         self._timer = QTimer(self, interval=80)
         self._timer.timeout.connect(self._refresh)

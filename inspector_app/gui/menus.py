@@ -9,21 +9,44 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 from inspector_app.core.version import __version__
 from inspector_app.gui import theme
 from inspector_app.gui.context import Context
+from inspector_app.gui.opening import same_rig
+from inspector_app.simulate.samples import list_samples
 
 _Key = QKeySequence.StandardKey
 
 
 def add_menus(context: Context, workspaces: Sequence[str]) -> None:
     add, window, model = context.add_action, context.window, context.model
+    opening = window.opening
+    add("File", "&New inspection", opening.start_anew, _Key.New, group=0)
+    add("File", "&Open…", opening.choose, _Key.Open, group=0)
+    add("File", "&Add a pair…", opening.choose_more, "Ctrl+Shift+O", lambda: model.shot, group=0)
+    add("File", _sample_menu(context), group=0)
     add("File", "&Quit", window.close, "Ctrl+Q", group=9)
-    add("Edit", model.undo_stack.createUndoAction(window), shortcut=_Key.Undo, group=0)
+    undo = add("Edit", model.undo_stack.createUndoAction(window), shortcut=_Key.Undo, group=0)
     redo = add("Edit", model.undo_stack.createRedoAction(window), group=0)
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+    context.commands |= {"undo": undo, "redo": redo}
+    add("Rig", "&Open a calibration…", opening.choose_rig, group=0)
+    context.commands["apply rig"] = add(
+        "Rig",
+        "&Apply the current rig to this pair",
+        opening.apply_current_rig,
+        enabled=lambda: model.shot and model.rig and not same_rig(model.rig, model.shot.rig),
+    )
+    add("Rig", "&Swap left and right", opening.swap_eyes, enabled=lambda: model.shot)
     add("Rig", "&Plan a rig…", partial(_plan, context), group=2)
     for number, name in enumerate(workspaces, 1):
         add("View", name, partial(window.show_workspace, name), f"Ctrl+{number}", group=0)
     add("View", _theme_menu(context), group=9)
     add("Help", "&About Stereo Inspector", partial(_about, context), group=9)
+
+
+def _sample_menu(context: Context) -> QMenu:
+    menu = QMenu("Open a sa&mple", context.window)
+    for sample in list_samples():
+        menu.addAction(sample.title, partial(context.window.opening.open_sample, sample))
+    return menu
 
 
 def _theme_menu(context: Context) -> QMenu:

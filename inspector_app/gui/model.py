@@ -1,7 +1,6 @@
 """The one owner of the open inspection. Views send it edits and redraw from it."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,11 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from inspector_app.core.pair import Pair
 from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig import Rig
+from inspector_app.core.version import __version__
 from inspector_app.gui.computing import Computing
 from inspector_app.gui.jobs import Jobs
-from inspector_app.inspection.document import Entry, Inspection, Shot
-from inspector_app.measure.annotation import TOOLS, Annotation
+from inspector_app.inspection.document import Entry, Inspection, Shot, now
+from inspector_app.measure.annotation import Annotation
 from inspector_app.measure.measurement import Measurement
 from inspector_app.stereo.reconstruction import Reconstruction
 
@@ -58,14 +58,13 @@ class Model(QObject):
     changed = Signal()  # the inspection, the current shot, the selection or the saved state
     reconstruction_changed = Signal()  # it, or the reason why there is none
     rig_changed = Signal()
-    pair_needs_rig = Signal()
 
     def __init__(self, jobs: Jobs, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._state = _State(Inspection())
         self.path: Path | None = None
         self.rig: Rig | None = None  # for the next pair; each shot keeps its own
-        self.waiting_pair: tuple[str, Pair] | None = None  # opened before any rig
+        self.waiting: tuple[tuple[str, Pair], ...] = ()  # named pairs that have no rig yet
         self.undo_stack = QUndoStack(self, undoLimit=_UNDO_STEPS)
         self.computing = Computing(self, jobs)
         self.undo_stack.indexChanged.connect(self._announce)
@@ -118,7 +117,7 @@ class Model(QObject):
     ) -> None:
         """Replace the open inspection. Its stored results stay as they are."""
         first = 0 if inspection.shots and inspection.shots[0].entries else None
-        self._state, self.path, self.waiting_pair = _State(inspection, 0, first), path, None
+        self._state, self.path, self.waiting = _State(inspection, 0, first), path, ()
         self.undo_stack.clear()
         if modified:
             self.undo_stack.resetClean()
@@ -137,8 +136,9 @@ class Model(QObject):
         """Choose the rig for the pairs to come. Open shots keep theirs until it is applied."""
         self.rig = rig
         self.rig_changed.emit()
-        if self.waiting_pair:
-            self.add_pair(*self.waiting_pair)
+        waiting, self.waiting = self.waiting, ()
+        for name, pair in waiting:
+            self.add_pair(name, pair, keep=True)
 
     def select(self, index: int | None) -> None:
         if index != self.selection:
@@ -161,40 +161,50 @@ class Model(QObject):
 
     def edit_shot(self, text: str, **changes: Any) -> None:
         """Change the current shot. Results that the change outdates go, and are computed anew."""
-        if changes.keys() & _DECIDE_THE_NUMBERS:
-            changes["entries"] = tuple(replace(entry, measurement=None) for entry in self.entries)
         if self.shot:
+            if changes.keys() & _DECIDE_THE_NUMBERS:
+                changes["entries"] = self.shot.without_results().entries
             self.edit(text, self._with_shot(self.shot_index, **changes))
 
     def compute_again(self) -> None:
         if self.shot:
             self.edit_shot("Compute again", settings=replace(self.shot.settings))
 
-    def add_pair(self, name: str, pair: Pair, rig: Rig | None = None) -> None:
-        """Add a pair to the inspection and show it. With no rig at all, it waits for one."""
+    def add_pair(self, name: str, pair: Pair, rig: Rig | None = None, keep: bool = False) -> None:
+        """Add a pair to the inspection and show it. With no rig at all, it waits for one.
+
+        Pairs that were only looked at, such as a sample, make way unless told to `keep` them.
+        """
         rig = rig or self.rig
-        self.waiting_pair = None if rig else (name, pair)
         if rig is None:
+            self.waiting += ((name, pair),)
             self.changed.emit()
-            self.pair_needs_rig.emit()
             return
-        shots = self.inspection.shots
-        name = _unused(name, {shot.name for shot in shots})
-        time = self.inspection.time or datetime.now().astimezone().isoformat(timespec="seconds")
-        added = replace(self.inspection, shots=(*shots, Shot(name, pair, rig)), time=time)
-        self.edit("Add pair", added, shot_index=len(shots), selection=None)
+        worked_on = self.inspection.shots and (keep or self.modified or self.path)
+        base = self.inspection if worked_on else replace(self.inspection, shots=(), time=now())
+        shots = (*base.shots, Shot(_unused(name, {shot.name for shot in base.shots}), pair, rig))
+        self.edit("Add pair", replace(base, shots=shots), shot_index=len(shots) - 1, selection=None)
+
+    def apply_rig(self, rig: Rig, every_shot: bool = False) -> None:
+        shots = tuple(
+            replace(shot.without_results(), rig=rig) if every_shot or shot is self.shot else shot
+            for shot in self.inspection.shots
+        )
+        self.edit("Apply rig", replace(self.inspection, shots=shots))
+
+    def drop_waiting(self) -> None:
+        self.waiting = ()
+        self.changed.emit()
 
     def remove_shot(self) -> None:
         shots = tuple(shot for shot in self.inspection.shots if shot is not self.shot)
         self.edit("Remove pair", replace(self.inspection, shots=shots), selection=None)
 
     def add_entry(self, annotation: Annotation) -> None:
-        title = TOOLS[annotation.tool].title
-        stem = "Defect" if annotation.tool == "box" else title
-        name = _unused(stem, {stem, *(entry.name for entry in self.entries)}, first=1)
-        entries = (*self.entries, Entry(name, annotation))
-        added = self._with_shot(self.shot_index, entries=entries)
-        self.edit(f"Add {title.lower()}", added, selection=len(entries) - 1)
+        if self.shot:
+            entries = self.shot.with_annotations(annotation).entries
+            added = self._with_shot(self.shot_index, entries=entries)
+            self.edit(f"Add {entries[-1].name}", added, selection=len(entries) - 1)
 
     def edit_entry(self, text: str, merge: object = None, **changes: Any) -> None:
         """Change the selected entry. A new annotation is measured anew."""
@@ -214,7 +224,8 @@ class Model(QObject):
         """Fill in a result. That is no edit: it follows from the inputs."""
         old = self.inspection.shots[shot_index].entries
         entries = tuple(replace(e, measurement=measurement) if e is entry else e for e in old)
-        self._state = replace(self._state, inspection=self._with_shot(shot_index, entries=entries))
+        filled = replace(self._with_shot(shot_index, entries=entries), software_version=__version__)
+        self._state = replace(self._state, inspection=filled)
         self._announce()
 
     def _with_shot(self, index: int, **changes: Any) -> Inspection:
@@ -227,6 +238,6 @@ class Model(QObject):
         self.changed.emit()
 
 
-def _unused(name: str, taken: set[str], first: int = 2) -> str:
-    numbered = (f"{name} {number}" for number in range(first, len(taken) + first + 1))
+def _unused(name: str, taken: set[str]) -> str:
+    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
     return next(candidate for candidate in (name, *numbered) if candidate not in taken)

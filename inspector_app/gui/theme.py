@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QPushButton
 
 from inspector_app.core.folders import shipped
 
@@ -81,19 +81,24 @@ def apply(choice: str) -> None:
 def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
     """Give a button or an action one of `resources/icons`, in the colour of its text."""
     owner.setProperty("icon_name", name)
-    owner.setIcon(icon(name, current().on_accent if owner.property("primary") else current().text))
+    colour = current().on_accent if owner.property("primary") else current().text
+    # A styled push button leaves no room between its icon and its text, so the icon brings some.
+    gap = isinstance(owner, QPushButton) and bool(owner.text())
+    owner.setIcon(icon(name, colour, 1.25 if gap else 1))
+    if gap and isinstance(owner, QPushButton):
+        owner.setIconSize(QSize(20, 16))
 
 
 @cache
-def icon(name: str, colour: str) -> QIcon:
+def icon(name: str, colour: str, aspect: float = 1) -> QIcon:
     drawing = (shipped("resources") / "icons" / f"{name}.svg").read_text("utf-8")
     renderer = QSvgRenderer(QByteArray(drawing.replace("currentColor", colour).encode()))
     result = QIcon()
-    for side in (18, 36, 128):
-        pixmap = QPixmap(side, side)
+    for side in (16, 18, 32, 36, 96):
+        pixmap = QPixmap(round(side * aspect), side)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
-            renderer.render(painter)
+            renderer.render(painter, QRectF(0, 0, side, side))
         result.addPixmap(pixmap)
         result.addPixmap(pixmap, QIcon.Mode.Selected)
     return result

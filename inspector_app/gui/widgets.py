@@ -59,6 +59,13 @@ def button(
     return result
 
 
+def link(text: str, slot: Slot) -> QPushButton:
+    result = button(text, slot)
+    result.setProperty("role", "link")
+    result.setCursor(Qt.CursorShape.PointingHandCursor)
+    return result
+
+
 def icon_button(icon: str, tip: str, slot: Slot | None = None) -> QToolButton:
     result = QToolButton()
     result.setIconSize(QSize(18, 18))
@@ -99,6 +106,7 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
         elif (inner := item.layout()) is not None:
             clear(inner)
+            inner.deleteLater()
 
 
 def holder(layout: QLayout, role: str = "") -> QFrame:
@@ -106,6 +114,11 @@ def holder(layout: QLayout, role: str = "") -> QFrame:
     frame.setProperty("role", role)
     frame.setLayout(layout)
     return frame
+
+
+def rule() -> QFrame:
+    """Return a thin line across."""
+    return holder(row(), "rule")
 
 
 def card(*parts: Part, margin: int = 12, spacing: int = 8) -> QFrame:

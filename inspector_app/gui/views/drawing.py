@@ -10,7 +10,7 @@ from inspector_app.core.arrays import Array
 from inspector_app.inspection.colours import colour_table, colourise
 
 # These stand on photos, so they are the same in both themes.
-SELECTED, UNSELECTED = "#ffd23f", "#5fe0f0"
+SELECTED, UNSELECTED, DEEPEST = "#ffd23f", "#5fe0f0", "#ff5c8a"
 _SHADE = QColor(14, 17, 22, 205)
 
 
@@ -86,7 +86,7 @@ def draw_tag(
         if any(plate.intersects(other) for other in taken):
             return
         taken.append(plate)
-    _draw_plate(painter, plate)
+    draw_plate(painter, plate)
     painter.setPen(QColor(colour))
     painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
 
@@ -97,7 +97,7 @@ def draw_scale(painter: QPainter, scale: Scale) -> None:
     width = min(max(210, metrics.horizontalAdvance(scale.title) + 16), view.width() - 16)
     plate = QRectF(8, 0, width, 2 * metrics.height() + 20)
     plate.moveBottom(view.height() - 8)
-    _draw_plate(painter, plate)
+    draw_plate(painter, plate)
     painter.setPen(QColor("white"))
     draw_colour_bar(painter, scale, plate.adjusted(8, 4, -8, -4))
 
@@ -114,7 +114,7 @@ def draw_colour_bar(painter: QPainter, scale: Scale, area: QRectF) -> None:
         painter.drawText(area, align.AlignBottom | place, f"{value:z.{decimals}f}")
 
 
-def _draw_plate(painter: QPainter, plate: QRectF) -> None:
+def draw_plate(painter: QPainter, plate: QRectF) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(_SHADE)
     painter.drawRoundedRect(plate, 4, 4)

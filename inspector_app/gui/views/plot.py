@@ -5,7 +5,6 @@ from PySide6.QtCore import QEvent, Signal
 
 from inspector_app.gui import theme
 
-
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 

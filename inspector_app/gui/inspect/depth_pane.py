@@ -1,0 +1,98 @@
+"""The selected measurement's depth map and profile."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from inspector_app.gui import theme
+from inspector_app.gui.model import Model
+from inspector_app.gui.views.drawing import Scale, draw_colour_bar, polygon, to_qimage
+from inspector_app.gui.widgets import column, label
+from inspector_app.inspection.colours import depth_range
+from inspector_app.measure.measurement import DepthGrid, Measurement
+
+if TYPE_CHECKING:
+    from inspector_app.gui.inspect.profile_plot import ProfilePlot
+
+_LEGEND_WIDTH = 132
+
+
+class DepthMap(QWidget):
+    """The depth grid, true to scale, with its outline."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.grid: DepthGrid | None = None
+        self.setMinimumHeight(96)
+
+    def set_grid(self, grid: DepthGrid | None) -> None:
+        self.grid = grid
+        if grid:
+            self._scale = Scale("depth", *depth_range(grid.depth_mm), "Depth, mm")
+            self._image = to_qimage(self._scale.colours(grid.depth_mm))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.grid is None:
+            return
+        cells, line = np.array(self.grid.depth_mm.shape[::-1]), self.fontMetrics().height()
+        room = np.array([self.width() - _LEGEND_WIDTH - 12, self.height()])
+        zoom = np.min(room / cells)
+        corner = (room - cells * zoom) / 2
+        legend = QRectF(room[0] + 12, room[1] / 2 - 2 * line - 10, _LEGEND_WIDTH, 2 * line + 12)
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            painter.drawImage(QRectF(*corner, *cells * zoom), self._image)
+            painter.setPen(QColor(0, 0, 0, 170))
+            outline = self.grid.outline_mm.reshape(-1, 2) / self.grid.pitch_mm + 0.5
+            painter.drawPolygon(polygon(corner + outline * zoom))
+            painter.setPen(QColor(theme.current().muted))
+            draw_colour_bar(painter, self._scale, legend)
+            size = "{:.3g} × {:.3g} mm".format(*cells * self.grid.pitch_mm)
+            below = legend.translated(0, legend.height() + 8)
+            painter.drawText(below, Qt.AlignmentFlag.AlignLeft, f"Map: {size}\nGrey: not seen")
+
+
+class DepthPane(QFrame):
+    """It shows only while the selection has something for it, or is being measured again."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self._model = model
+        self._result: Measurement | None = None
+        self.map = DepthMap()
+        self.plot: ProfilePlot | None = None  # pyqtgraph is slow to import
+        self._title = label(role="heading", wrap=False)
+        self._column = column(self.map, self._title, margin=10, spacing=6)
+        self._column.setStretch(0, 4)
+        self.setProperty("role", "pane")
+        self.setLayout(self._column)
+        self.hide()
+        model.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        entry = self._model.entry
+        result = entry.measurement if entry else None
+        if entry is None or result:
+            self.setVisible(bool(result and (result.depth_grid or result.profile)))
+        if result is self._result:
+            return
+        self._result, profile = result, result.profile if result else None
+        self.map.set_grid(result.depth_grid if result else None)
+        self._title.setText(profile.title if profile else "")
+        if profile and self.plot is None:
+            from inspector_app.gui.inspect.profile_plot import ProfilePlot
+
+            self.plot = ProfilePlot()
+            self._column.addWidget(self.plot, 5)
+        if self.plot is not None:
+            self.plot.set_profile(profile)
+        if result:
+            self.map.setVisible(bool(result.depth_grid))
+            if self.plot is not None:
+                self.plot.setVisible(bool(profile))
