@@ -1,31 +1,44 @@
-"""Coloured points to a picture, without OpenGL."""
+"""Coloured points to a picture: on the graphics card where there is one, else with NumPy."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
-import cv2
 import numpy as np
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QOffscreenSurface, QOpenGLContext
 
-from inspector_app.core.arrays import Array
-from inspector_app.gui.views.orbit import Orbit
+from inspector_app.gui.views.orbit import Orbit, Points
 
 _EMPTY = np.iinfo(np.uint64).max
+_GL_RENDERER = 0x1F01
+# NumPy draws a cloud twice as fast as these do.
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
-    positions_mm: Array  # (N, 3) float32
-    colours: Array  # (N, 3) uint8
-    spacing_mm: float  # between neighbours, at the distance of most of them
+@cache
+def opengl_renderer() -> str | None:
+    """Return the name of what would run OpenGL here, or None where nothing usable does."""
+    if QGuiApplication.platformName() in ("offscreen", "minimal"):
+        return None
+    surface, context = QOffscreenSurface(), QOpenGLContext()
+    surface.create()
+    if not (context.create() and context.makeCurrent(surface)):
+        return None
+    name = context.functions().glGetString(_GL_RENDERER)
+    context.doneCurrent()
+    return None if context.isOpenGLES() or context.format().version() < (2, 1) else str(name)
 
-    @cached_property
-    def packed_colours(self) -> Array:
-        return cv2.cvtColor(self.colours[None], cv2.COLOR_RGB2BGRA).view(np.uint32).ravel()
 
-    def dot_px(self, orbit: Orbit, size: tuple[int, int]) -> float:
-        """Return the size at which neighbouring dots just close up into a surface."""
-        return float(np.clip(self.spacing_mm * orbit.focal_px(size) / orbit.distance_mm, 1, 12))
+def has_graphics_card() -> bool:
+    name = opengl_renderer()
+    return name is not None and not any(word in name.lower() for word in _SOFTWARE_RENDERERS)
+
+
+def render(points: Points, orbit: Orbit, size: tuple[int, int], ground: QColor) -> QImage:
+    if has_graphics_card():
+        from inspector_app.gui.views.cloud_gl import render_gl
+
+        if not (image := render_gl(points, orbit, size, ground)).isNull():
+            return image
+    return render_plain(points, orbit, size, ground)
 
 
 def render_plain(points: Points, orbit: Orbit, size: tuple[int, int], ground: QColor) -> QImage:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inspector_app.core.arrays import Array
 from inspector_app.gui import theme
-from inspector_app.gui.views.cloud_render import Points, render_plain
+from inspector_app.gui.views.cloud_render import render
 from inspector_app.gui.views.drawing import (
     SELECTED,
     Scale,
@@ -20,9 +20,9 @@ from inspector_app.gui.views.drawing import (
     draw_tag,
 )
 from inspector_app.gui.views.image_view import CLICK_REACH, cursor_xy
-from inspector_app.gui.views.orbit import Orbit
+from inspector_app.gui.views.orbit import Orbit, Points
 
-MOST_POINTS = 250_000  # thin a cloud to this, and it turns smoothly on any computer
+MOST_POINTS = 320_000  # thin a cloud to this, and it turns smoothly on any computer
 _PICK_REACH = 12
 
 
@@ -156,7 +156,7 @@ class CloudView(QWidget):
         ratio = self.devicePixelRatioF()
         inputs = points, orbit, (round(self.width() * ratio), round(self.height() * ratio)), ground
         if inputs != self._frame[0]:
-            self._frame = inputs, render_plain(*inputs)
+            self._frame = inputs, render(*inputs)
         return self._frame[1]
 
     def _draw_marks(self, painter: QPainter) -> None:

@@ -1,6 +1,7 @@
-"""The eye that circles a cloud. Its frame is a camera's: x right, y down, z forward."""
+"""A cloud's points and the eye that circles them. The frame is a camera's: x right, y down, z forward."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -56,3 +57,18 @@ class Orbit:
 
     def zoomed(self, factor: float) -> "Orbit":
         return replace(self, distance_mm=float(np.clip(self.distance_mm / factor, 1, 1e6)))
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    positions_mm: Array  # (N, 3) float32
+    colours: Array  # (N, 3) uint8
+    spacing_mm: float  # between neighbours, at the distance of most of them
+
+    @cached_property
+    def packed_colours(self) -> Array:
+        return cv2.cvtColor(self.colours[None], cv2.COLOR_RGB2BGRA).view(np.uint32).ravel()
+
+    def dot_px(self, orbit: Orbit, size: tuple[int, int]) -> float:
+        """Return the size at which neighbouring dots just close up into a surface."""
+        return float(np.clip(self.spacing_mm * orbit.focal_px(size) / orbit.distance_mm, 1, 12))
