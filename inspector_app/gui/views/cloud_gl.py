@@ -8,7 +8,8 @@ from functools import cache
 
 import numpy as np
 from pyqtgraph import opengl
-from PySide6.QtGui import QColor, QImage, QMatrix4x4
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor, QImage, QMatrix4x4, QResizeEvent
 
 from inspector_app.gui.views.orbit import Orbit, Points
 
@@ -45,7 +46,10 @@ class _Renderer(opengl.GLViewWidget):
         near = orbit.distance_mm / 100
         self._projection.perspective(field_deg, size[0] / size[1], near, near * 1e5)
         self.setBackgroundColor(ground)
-        self.resize(*(round(side / self.devicePixelRatioF()) for side in size))
+        old, new = self.size(), QSize(*size) / self.devicePixelRatioF()
+        if new != old:
+            self.resize(new)
+            self.resizeEvent(QResizeEvent(new, old))  # a hidden widget is sent none
         return self.grabFramebuffer()
 
 
