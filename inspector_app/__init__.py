@@ -29,6 +29,10 @@ _HOMES = {
     "render": "simulate.render",
     "scene_series": "simulate.series",
     "write_data_set": "stereo.data_sets",
+    "list_cameras": "capture.cameras",
+    "Setup": "capture.setup",
+    "open_stream": "capture.stream",
+    "take_pair": "capture.take",
     "measure_annotation": "measure.tools",
 }
 __all__ = ["__version__"]

@@ -30,8 +30,9 @@ class Station:
     def with_rig(self, rig: Rig) -> "Station":
         return replace(self, own_rig=rig, rig_focus=self.setup.controls.get("focus"))
 
-    def check_focus(self, focus: int | None) -> None:
+    def check_focus(self) -> None:
         """Refuse another focus than the rig's. Rows do not reveal it where both eyes share it."""
+        focus = self.setup.controls.get("focus")
         if self.own_rig and None not in (focus, self.rig_focus) and focus != self.rig_focus:
             raise Refocused(
                 f"The focus is at {focus}, but the rig was calibrated at {self.rig_focus}.",

@@ -47,6 +47,7 @@ class Pairing:
     def __init__(self, devices: int, swapped: bool) -> None:
         self._recent = [deque[Frame](maxlen=_FRAMES_KEPT) for _ in range(devices)]
         self._swapped = swapped
+        self._last_s, self._interval_s = [0.0] * devices, [0.0] * devices
         self._rest_began: StereoFrame | None = None
 
     def forget(self) -> None:
@@ -57,6 +58,10 @@ class Pairing:
     def add(self, place: int, frame: Frame) -> StereoFrame | None:
         """Take a device's frame, and return the stereo frame that it completes."""
         self._recent[place].append(frame)
+        self._interval_s[place], self._last_s[place] = (
+            frame.time_s - self._last_s[place],
+            frame.time_s,
+        )
         if not all(self._recent):
             return None
         frames = self._nearest_in_time()
@@ -88,6 +93,9 @@ class Pairing:
         # Both streams have reached this time, so each one's frame nearest to it is known.
         reached = min(frames[-1].time_s for frames in self._recent)
         chosen = [min(frames, key=lambda f: abs(f.time_s - reached)) for frames in self._recent]
+        skew_s = abs(chosen[0].time_s - chosen[1].time_s)
+        if skew_s > 0.55 * max(self._interval_s) and max(map(len, self._recent)) < _FRAMES_KEPT:
+            return None  # the stream that is behind will bring a nearer one
         for frames, frame in zip(self._recent, chosen, strict=True):
             while frames.popleft() is not frame:
                 pass

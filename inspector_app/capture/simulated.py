@@ -50,7 +50,7 @@ class Performance:
 
 def simulated_rig(mode: Mode | None = None) -> Rig:
     """Return the simulated camera's exact calibration."""
-    width, height = (mode if mode in MODES else MODES[0]).size  # type: ignore[union-attr]
+    width, height = _granted(mode).size
     return make_rig("parallel", (width // 2, height), 1.47 * height)
 
 
@@ -71,9 +71,9 @@ class SimulatedCamera:
         self, mode: Mode | None, controls: dict[str, int], performance: Performance
     ) -> None:
         self.modes: tuple[Mode, ...] = MODES
-        self.mode = mode if mode is not None and mode in MODES else MODES[0]
+        self.mode = _granted(mode)
         self.controls = {
-            name: Control(low, high, controls.get(name, _NORMAL))
+            name: Control(low, high, min(max(controls.get(name, _NORMAL), low), high))
             for name, low, high in (("exposure", 2, 800), ("gain", _NORMAL, 800))
         }
         self._performance, self._rig = performance, simulated_rig(self.mode)
@@ -131,6 +131,10 @@ class SimulatedCamera:
 
     def _holding(self, view: ShownBoard) -> Scene:
         return Scene(view, self._rig, _LIGHT)
+
+
+def _granted(mode: Mode | None) -> Mode:
+    return next((each for each in MODES if mode and each.size == mode.size), MODES[0])
 
 
 def _between(start: ShownBoard, end: ShownBoard, share: float) -> ShownBoard:

@@ -73,6 +73,22 @@ class Stream:
     def controls(self) -> dict[str, Control]:
         return device.controls if (device := self._devices[0]) else {}
 
+    @property
+    def departures(self) -> list[str]:
+        """Sentences on what was asked for and not granted."""
+        asked, mode, controls, remarks = self.setup.mode, self.mode, self.controls, []
+        if asked and mode and asked.size != mode.size:
+            text = "The camera was asked for {}×{} but sends {}×{}, which is used."
+            remarks.append(text.format(*asked.size, *mode.size))
+        for name, value in self.setup.controls.items():
+            if mode and name not in controls and name != "auto exposure":
+                remarks.append(f"The camera has no {name} to set.")
+            elif name in controls and not controls[name].low <= value <= controls[name].high:
+                remarks.append(
+                    f"The {name} goes from {controls[name].low} to {controls[name].high}."
+                )
+        return remarks
+
     def set_control(self, name: str, value: int) -> None:
         """Set it on every device, before its next frame."""
         self.setup = self.setup.with_control(name, value)

@@ -22,17 +22,12 @@ _UNSTAMPED_DELAY_S = 0.15
 _USUAL_EYE_PIXELS = 1280 * 720
 _MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 _AUTO_EXPOSURE = (1, 3) if LINUX else (0, 1)  # off, on
-# Only Linux tells ranges and modes. Elsewhere these are offered, and what is granted is read back.
+# OpenCV's property, and DirectShow's customary range: only Linux tells the real one.
 _CONTROLS = {
     "exposure": (cv2.CAP_PROP_EXPOSURE, (-13, 0)),
     "gain": (cv2.CAP_PROP_GAIN, (0, 255)),
     "focus": (cv2.CAP_PROP_FOCUS, (0, 255)),
 }
-_COMMON_MODES = tuple(
-    Mode(eyes * width, height)
-    for eyes in (1, 2)
-    for width, height in ((640, 480), (1280, 720), (1280, 960), (1600, 1200), (1920, 1080))
-)
 
 # Else a stalled camera blocks each read for ten seconds.
 os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "1")
@@ -56,7 +51,7 @@ class UsbCamera:
                 "Close other programs that use it, and check that you may use cameras"
                 f"{' (the group “video”)' * LINUX}.",
             )
-        self.modes = (LINUX and v4l2.modes(camera.path)) or _COMMON_MODES
+        self.modes = camera.modes
         self.mode = self._ask_for(setup.mode or usual_mode(self.modes, self._both_eyes))
         self._undecoded = LINUX and self._capture.get(cv2.CAP_PROP_FOURCC) == _MJPG
         if self._undecoded:
@@ -156,7 +151,7 @@ class UsbCamera:
 
 
 def usual_mode(modes: Sequence[Mode], both_eyes: bool) -> Mode:
-    """Return the mode nearest to 1280×720 for each eye, among the fluent ones of the right shape."""
+    """Return the fluent mode of the right shape that is nearest to 1280×720 for each eye."""
 
     def unsuitability(mode: Mode) -> tuple[bool, bool, float]:
         eye_pixels = mode.width * mode.height / (1 + both_eyes)
