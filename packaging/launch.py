@@ -158,7 +158,7 @@ def command_for(words: list[str]) -> list[str]:
     return ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24", *pytest]
 
 
-def main(words: list[str]) -> int:
+def main(words: list[str]) -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("Stereo Inspector needs Python {}.{} or newer.".format(*OLDEST_PYTHON))
     task = words[0] if words and words[0] in TASKS else ""
@@ -167,12 +167,12 @@ def main(words: list[str]) -> int:
         os.chdir(ROOT)
     command = command_for(words)
     if os.name == "nt":
-        return subprocess.run(command, check=False).returncode
+        sys.exit(subprocess.run(command, check=False).returncode)
     os.execvp(command[0], command)
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1:]))
+        main(sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(130)

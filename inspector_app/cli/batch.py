@@ -22,7 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from inspector_app.inspection.archive import load_inspection
-    from inspector_app.inspection.batch import SUMMARY_NAME, run_batch, tally_text
+    from inspector_app.inspection.batch import run_batch
+    from inspector_app.inspection.batch_summary import SUMMARY_NAME, tally_text
 
     with options.progress_bar() as progress:
         rows = run_batch(

@@ -50,10 +50,6 @@ class Header:
     tiff_orientation: int = 1
 
 
-class CrossedPair(Pair):
-    """A pair whose eyes are the other way round from the one file that holds them."""
-
-
 def read_pair(
     left: Path | str, right: Path | str | None = None, *, eye_size: tuple[int, int] | None = None
 ) -> Pair:
@@ -127,9 +123,7 @@ def decode_pair(files: Sequence[PhotoFile]) -> Pair:
 
 
 def swapped(pair: Pair) -> Pair:
-    """Exchange the eyes in a way that survives saving."""
-    crossed = len(pair.files) == 1 and not isinstance(pair, CrossedPair)
-    return (CrossedPair if crossed else Pair)(pair.right, pair.left, pair.files[::-1])
+    return pair.swapped()
 
 
 def encode_photo(pixels: Array, suffix: str = ".png", *options: int) -> bytes:

@@ -13,7 +13,7 @@ from inspector_app.core.arrays import Array
 from inspector_app.core.files import reading, replacing
 from inspector_app.core.pair import Pair, PhotoFile
 from inspector_app.core.pair_names import PHOTO_SUFFIXES
-from inspector_app.core.photo_files import CrossedPair, decode_pair, encode_photo, swapped
+from inspector_app.core.photo_files import decode_pair, encode_photo
 from inspector_app.core.progress import Cancelled, Progress, silent
 from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig_file import rig_text
@@ -22,7 +22,6 @@ from inspector_app.inspection.encoding import decode, encode
 from inspector_app.measure.annotation import Limit
 from inspector_app.stereo.settings import CORRECTIONS, METHODS, MatchSettings
 
-SUFFIX = ".inspection"
 FORMAT_VERSION = 1
 # Of the members unpacked and the photos decoded, together.
 LARGEST_UNPACKED_MB = 8000
@@ -132,7 +131,7 @@ class _Writer(_Allowance):
         return _StoredShot(
             shot.name,
             tuple(self._photo(f"{folder}/photo-{i}", file) for i, file in enumerate(files, 1)),
-            isinstance(pair, CrossedPair),
+            bool(pair.files) and pair.exchanged,
             (int(pair.left.white), int(pair.right.white)),
             self._text(f"{folder}/rig.yaml", rig_text(shot.rig)),
             shot.settings,
@@ -201,7 +200,7 @@ class _Reader(_Allowance):
         pair = decode_pair([PhotoFile(p.name, self._member(p.member)) for p in stored.photos])
         self.spend_on(pair)
         if stored.exchanged:
-            pair = swapped(pair)
+            pair = pair.swapped()
         left, right = (
             replace(photo, white=white)
             for photo, white in zip((pair.left, pair.right), stored.white, strict=True)

@@ -5,7 +5,7 @@ Each pair is saved as an inspection of its own. Those files are also how a run r
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,49 +15,27 @@ from inspector_app.core.files import file_name_for, make_folder
 from inspector_app.core.pair import Pair
 from inspector_app.core.pair_names import PairFiles, find_pairs
 from inspector_app.core.photo_files import (
-    CrossedPair,
     holds_both_eyes,
     read_pair,
     read_photo_file,
-    swapped,
 )
 from inspector_app.core.progress import Cancelled, Progress, silent
 from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig_file import rig_text
-from inspector_app.inspection.archive import SUFFIX, load_inspection, save_inspection
+from inspector_app.inspection.archive import load_inspection, save_inspection
+from inspector_app.inspection.batch_summary import (
+    SUMMARY_NAME,
+    BatchRow,
+    result_cells,
+    summary_rows,
+)
 from inspector_app.inspection.compute import measure_shot
-from inspector_app.inspection.document import Inspection, Shot
+from inspector_app.inspection.document import SUFFIX, Inspection, Shot
 from inspector_app.inspection.exports import pick
-from inspector_app.inspection.tables import Cell, Row, quantity_cells, write_csv
-from inspector_app.measure.annotation import TOOLS
-from inspector_app.measure.verdict import Outcome, overall
+from inspector_app.inspection.tables import write_csv
 
-SUMMARY_NAME = "summary.csv"
 # All the pairs in work at one time hold no more than this, which bounds the memory.
 _MEGAPIXELS_AT_ONCE = 30
-
-
-@dataclass(frozen=True)
-class BatchRow:
-    """One pair's outcome: a few numbers, and nothing that grows with the photos."""
-
-    name: str
-    files: tuple[Path, ...]
-    record: Path | None = None  # None where the pair was refused
-    verdict: Outcome | None = None
-    problem: str = ""
-    cells: Mapping[str, Cell] = field(default_factory=dict)  # by column
-    resumed: bool = False
-
-    @property
-    def status(self) -> str:
-        if self.record is None:
-            return "refused"
-        return self.verdict or ("incomplete" if self.problem else "measured")
-
-    @property
-    def passed(self) -> bool:
-        return self.status in ("pass", "measured")
 
 
 def run_batch(
@@ -108,21 +86,6 @@ def run_batch(
     return rows
 
 
-def summary_rows(rows: Sequence[BatchRow]) -> Iterator[Row]:
-    """Yield the headings, then one row for each pair."""
-    given = {column for row in rows for column, cell in row.cells.items() if cell is not None}
-    columns = [c for c in dict.fromkeys(c for row in rows for c in row.cells) if c in given]
-    yield "pair", "status", *columns, "problem", "files"
-    for row in rows:
-        files = " | ".join(map(str, row.files))
-        yield row.name, row.status, *map(row.cells.get, columns), row.problem, files
-
-
-def tally_text(rows: Sequence[BatchRow]) -> str:
-    counts = Counter(row.status for row in rows)
-    return ", ".join(f"{count} {status}" for status, count in counts.most_common())
-
-
 @dataclass(frozen=True)
 class _Run:
     template: Inspection
@@ -151,7 +114,7 @@ class _Run:
             save_inspection(result, record)  # A full disk does stop the run.
         entries = result.shots[0].entries
         problems = " ".join(f"{e.name}: {e.result.refused}" for e in entries if e.result.refused)
-        cells = _cells(result)
+        cells = result_cells(result)
         return BatchRow(name, files.paths, record, result.outcome, problems, cells, bool(earlier))
 
     @property
@@ -170,8 +133,8 @@ class _Run:
                 ),
                 "Take every pair in the same mode.",
             )
-        if isinstance(self.model.pair, CrossedPair) and len(pair.files) == 1:
-            pair = swapped(pair)
+        if self.model.pair.exchanged:
+            pair = pair.swapped()
         # A corrected outline and an imported map belong to the template's own part.
         entries = tuple(
             replace(entry, annotation=replace(entry.annotation, outline=()), measurement=None)
@@ -201,7 +164,7 @@ def _inputs(inspection: Inspection) -> object:
     shots = [
         (
             [file.content for file in shot.pair.files],
-            type(shot.pair),
+            shot.pair.exchanged,
             rig_text(shot.rig),
             shot.settings,
             shot.rig_uncertainty,
@@ -242,20 +205,3 @@ def _names(pairs: Sequence[PairFiles]) -> list[str]:
         repeat = seen[name.casefold()]
         names.append(name if repeat == 1 else f"{name} ~{repeat}")
     return names
-
-
-def _cells(inspection: Inspection) -> dict[str, Cell]:
-    cells: dict[str, Cell] = {}
-    entries = inspection.shots[0].entries
-    for number, entry in enumerate(entries, 1):
-        twice = sum(other.name == entry.name for other in entries) > 1
-        title = f"{entry.name} ({number})" if twice else entry.name
-        cells[f"{title} kind"] = entry.result.kind
-        for name in TOOLS[entry.annotation.tool].quantities:
-            quantity = entry.result.quantities.get(name)
-            for suffix, cell in zip(
-                ("", " U95", " at least"), quantity_cells(quantity), strict=True
-            ):
-                cells[f"{title} {name}{suffix}"] = cell
-        cells[f"{title} verdict"] = overall(inspection.verdicts(entry))
-    return cells

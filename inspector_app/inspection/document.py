@@ -13,6 +13,8 @@ from inspector_app.measure.measurement import Measurement
 from inspector_app.measure.verdict import Outcome, Verdict, judge, overall
 from inspector_app.stereo.settings import MatchSettings
 
+SUFFIX = ".inspection"
+
 
 def now() -> str:
     """Return the local time with its offset, in ISO 8601."""

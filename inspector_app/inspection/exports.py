@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -50,11 +51,12 @@ def export(
                 f"The {what} always covers the whole inspection.",
                 "Name no pair or defect, or export a cloud, a map, a grid or a profile.",
             )
-        _write_whole(inspection, path, progress)
+        shots = tuple(map(_complete, inspection.shots))
+        _write_whole(replace(inspection, shots=shots), path, progress)
         return
     shot = pick(inspection.shots, pair, "pair")
     if scope == "defect":
-        _write_defect(pick(shot.entries, defect, "defect"), path, what)
+        _write_defect(pick(_complete(shot).entries, defect, "defect"), path, what)
         return
     entry = None if defect is None else pick(shot.entries, defect, "defect")
     if reconstruction is None:
@@ -67,7 +69,7 @@ def export(
 
 def pick(items: Sequence[Named], wanted: int | str | None, noun: str) -> Named:
     """Return the item of that name or number or, where none is named, the only one."""
-    found = list(items) if wanted is None else [item for item in items if item.name == wanted]
+    found = [item for item in items if wanted in (None, item.name)]
     found = found or [item for i, item in enumerate(items, 1) if str(i) == str(wanted)]
     if len(found) == 1:
         return found[0]
@@ -76,6 +78,15 @@ def pick(items: Sequence[Named], wanted: int | str | None, noun: str) -> Named:
     listing = ", ".join(f"{number} ({item.name})" for number, item in enumerate(items, 1))
     cause = f"There is more than one {noun}." if found else f"There is no {noun} '{wanted}'."
     raise Refusal(cause, f"Choose one with --{noun}: {listing}.")
+
+
+def _complete(shot: Shot) -> Shot:
+    """Add the results that were still on their way when the shot was saved or handed over."""
+    if all(entry.measurement for entry in shot.entries):
+        return shot
+    from inspector_app.inspection.compute import measure_shot
+
+    return measure_shot(shot)
 
 
 def _write_whole(inspection: Inspection, path: Path, progress: Progress) -> None:

@@ -8,6 +8,13 @@ from inspector_app.measure.annotation import Limit
 from inspector_app.measure.measurement import Measurement
 from inspector_app.measure.verdict import DECISION_RULE, overall
 
+_DIAGNOSES = {
+    "EDGE": "edge deviation",
+    "EXPANSION": "expansion",
+    "SMALL_OBJECT": "small-object loss",
+    "UNIFORM_REGION": "uniform-region distortion",
+}
+
 
 def results_json(inspection: Inspection) -> dict[str, Any]:
     """Return what `measure --json` prints."""
@@ -112,6 +119,11 @@ def remarks(result: Measurement) -> list[str]:
     for cause in dict.fromkeys(result.withheld.values()):
         names = [name for name, own in result.withheld.items() if own == cause]
         said.append(f"No {', '.join(names)}: {cause}")
+    if result.diagnosed:
+        shares = (
+            f"{_DIAGNOSES.get(name, name)} {share:.0%}" for name, share in result.diagnosed.items()
+        )
+        said.append(f"It rests partly on pixels diagnosed as {', '.join(shares)}.")
     if result.outline_corrected:
         said.append("The outline was corrected by hand.")
     return [*said, *result.notes]

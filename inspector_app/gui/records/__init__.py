@@ -1,0 +1,1 @@
+"""Saving, recovering, exporting and batches, in the window."""
