@@ -22,7 +22,7 @@ _BUSY_SHARE = 0.1
 
 
 class Recovery(QObject):
-    """Each window has its own copy and holds a lock on it; a copy with no living owner is lost work."""
+    """Each window holds a lock on its own copy; a copy with no living owner is lost work."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
