@@ -44,7 +44,3 @@ class Pair:
     left: Photo
     right: Photo
     files: tuple[PhotoFile, ...] = ()
-    exchanged: bool = False  # left and right are the other way round from `files`
-
-    def swapped(self) -> "Pair":
-        return Pair(self.right, self.left, self.files, not self.exchanged)

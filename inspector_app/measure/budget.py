@@ -78,7 +78,9 @@ def calibration_errors(
         modes = [(BASELINE, share * points_mm), (FOCAL_LENGTH, share * points_mm * [0, 0, 1])]
     else:
         pixels = rig.project(points_mm)
-        modes = [(label, other.triangulate(*pixels) - points_mm) for label, other in _other_rigs(rig)]
+        modes = [
+            (label, other.triangulate(*pixels) - points_mm) for label, other in _other_rigs(rig)
+        ]
     parallax = frame.disparity_of(points_mm) - frame.disparity_at_infinity
     per_px_mm = points_mm / parallax[:, None]
     # What moved the rows may have moved the columns as much, which no pair can show.

@@ -13,7 +13,7 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.measure import spline
-from inspector_app.measure.fields import block_sums, blur, grow, pixel_grid
+from inspector_app.measure.fields import block_sums, blur, grow, pixel_grid, robust_spread
 from inspector_app.measure.patch import Patch
 
 _SLOPE = np.array([1, -8, 0, 8, -1], np.float32) / 12
@@ -87,6 +87,19 @@ class Evidence:
         return Cells(moments[some] / weight[:, None], value, weight)
 
 
+@dataclass(frozen=True)
+class Agreement:
+    """How alike the two photos are over an area."""
+
+    correlation: float
+    readings: float  # independent ones
+    contrast: float  # of the left photo's texture
+
+    @property
+    def significance(self) -> float:
+        return self.correlation * self.readings**0.5
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """A patch, the band in which it is compared, and how far its right rows are off."""
@@ -141,6 +154,30 @@ class Comparison:
         trust *= coherence * np.float32(1 / self.band.correlation_area)
         error = trust * slope * difference * precision
         return Evidence(disparity, error, trust * coherence * energy, coherence, mismatch, usable)
+
+    def agreement(self, disparity: Array, mask: Array) -> "Agreement":
+        """Compare the texture inside a mask alone, untouched by any strong edge round it."""
+        mask = mask & self.usable(disparity)
+        if mask.sum() < 2 * self.band.correlation_area:
+            return Agreement(0.0, 0.0, 0.0)
+        x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+        window, sizes = np.s_[y : y + height, x : x + width], (self.band.finest, self.band.coarsest)
+        mask = mask[window]
+        shares = [blur(mask, size)[mask] for size in sizes]
+        left, right = (
+            np.subtract(
+                *(
+                    blur(image[window] * mask, s)[mask] / w
+                    for s, w in zip(sizes, shares, strict=True)
+                )
+            )
+            for image in (self.patch.left, self.warped_right(disparity))
+        )
+        # Clipped, so that a few strong edges do not speak for the whole area.
+        contrast = robust_spread(left) + 1e-6
+        left, right = (np.clip(side, -2.5 * contrast, 2.5 * contrast) for side in (left, right))
+        correlation = float(left @ right / (np.sqrt((left @ left) * (right @ right)) + 1e-12))
+        return Agreement(correlation, len(left) / (2 * self.band.correlation_area), contrast)
 
     def aligned(self, evidence: Evidence) -> "Comparison":
         """Take out a vertical misalignment, if the texture shows one beyond doubt."""

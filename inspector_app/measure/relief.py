@@ -31,6 +31,8 @@ def smooth_relief(
     weighted, relief = evidence.about(surface), np.zeros_like(evidence.weight)
     for window, detail in zip(windows, detail_px, strict=True):
         if detail > 0:
-            mean, precision = window_mean(weighted - evidence.weight * relief, evidence.weight, window)
+            mean, precision = window_mean(
+                weighted - evidence.weight * relief, evidence.weight, window
+            )
             relief += mean * precision / (precision + np.float32(detail**-2))
     return relief

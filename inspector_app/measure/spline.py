@@ -19,7 +19,9 @@ def coefficients(image: Array) -> Array:
 def sample(spline: Array, x: Array, y: Array) -> Array:
     """Return the spline at the positions (H, W); those outside take the nearest edge."""
     values = np.empty(x.shape, np.float32)
-    _sample(spline, np.ascontiguousarray(x, np.float32), np.ascontiguousarray(y, np.float32), values)
+    _sample(
+        spline, np.ascontiguousarray(x, np.float32), np.ascontiguousarray(y, np.float32), values
+    )
     return values
 
 

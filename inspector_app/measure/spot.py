@@ -105,7 +105,9 @@ def _own_surface(patch: Patch, at: Array) -> tuple[Array, Array, bool]:
         own = np.unravel_index(np.argmax(np.where(close, start, -np.inf)), start.shape)  # type: ignore[assignment]
     flooded = np.zeros(np.add(patch.shape, 2), np.uint8)
     seed = int(own[1]), int(own[0])
-    cv2.floodFill(start.copy(), flooded, seed, 0, _JUMP_PX / 2, _JUMP_PX / 2, 8 | cv2.FLOODFILL_MASK_ONLY)
+    cv2.floodFill(
+        start.copy(), flooded, seed, 0, _JUMP_PX / 2, _JUMP_PX / 2, 8 | cv2.FLOODFILL_MASK_ONLY
+    )
     support = flooded[1:-1, 1:-1].astype(bool)
     share = blur(support, 2)
     smooth = blur(start * support, 2) / np.maximum(share, 1e-6)

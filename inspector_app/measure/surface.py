@@ -124,7 +124,9 @@ def _first_guess(points_mm: Array, weight: Array, shape: str) -> Surface:
         return plane
     local = centred @ plane.axes.T
     terms = np.linalg.lstsq(quadratic_terms(local) * root[:, None], local[:, 2] * root)[0]
-    curvatures, directions = np.linalg.eigh(-np.array([[2 * terms[3], terms[4]], [terms[4], 2 * terms[5]]]))
+    curvatures, directions = np.linalg.eigh(
+        -np.array([[2 * terms[3], terms[4]], [terms[4], 2 * terms[5]]])
+    )
     strongest = np.argmax(np.abs(curvatures))
     across = directions[:, strongest] @ plane.axes[:2]
     return replace(

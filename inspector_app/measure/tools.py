@@ -4,6 +4,7 @@ import numpy as np
 
 from inspector_app.core.refusal import Refusal
 from inspector_app.measure.annotation import DEFAULT_RIG_UNCERTAINTY, Annotation
+from inspector_app.measure.box import measure_box
 from inspector_app.measure.measurement import Measurement
 from inspector_app.measure.point_tools import measure_points
 from inspector_app.stereo.reconstruction import Reconstruction
@@ -22,7 +23,7 @@ def measure_annotation(
     try:
         _require_on_photo(annotation, reconstruction.pair.left.size)
         if annotation.tool == "box":
-            raise Refusal("The box tool is not there yet.", "")
+            return measure_box(reconstruction, annotation, rig_uncertainty)
         return measure_points(reconstruction, annotation, rig_uncertainty)
     except Refusal as refusal:
         return Measurement(annotation.tool, refused=str(refusal))

@@ -1,0 +1,81 @@
+"""A defect's depth map: the fitted bowl plus the roughness that the photos show beyond it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector_app.core.arrays import Array
+from inspector_app.measure import outlines
+from inspector_app.measure.defect import Defect
+from inspector_app.measure.fields import blur, grow, shrink
+from inspector_app.measure.hollow import disparity_of
+from inspector_app.measure.point_tools import SHEEN_PX
+from inspector_app.measure.relief import window_mean
+from inspector_app.measure.survey import Survey, pixel_mm
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    """Uncertainties are standard ones."""
+
+    map_mm: Array  # (H, W) depth as the left camera sees it
+    depth_mm: float
+    deepest_xy: Array
+    extra_volume_mm3: float  # beyond the bowl's
+    unresolved_mm: float  # roughness too fine for the evidence to place
+    waviness_mm: float  # of the sound metal, over the defect's size
+    sheen_mm: float
+    hidden: bool  # the deepest part gave no evidence
+    deepest_seen_mm: float  # a safe lower bound
+
+
+def map_floor(survey: Survey, defect: Defect) -> Floor | None:
+    hollow, outline, ground = defect.hollow, defect.outline, survey.ground
+    if hollow is None or outline is None:
+        return None
+    inside = outlines.fill(outline, survey.box.shape)
+    scale, size = float(np.median(survey.mm_per_px[inside])), np.sqrt(inside.sum())
+    evidence = hollow.evidence.only(inside)
+    left_over = -evidence.about(disparity_of(survey, hollow.depth_mm)) * survey.mm_per_px
+    extra_mm, unresolved = np.zeros_like(hollow.depth_mm), 0.0
+    core = shrink(inside, min(3, size / 10))
+    for window in sorted({max(size / 9, 3.0), max(size / 25, 3.0)}, reverse=True):
+        mean, precision = window_mean(
+            left_over - evidence.weight * extra_mm, evidence.weight, window
+        )
+        noise = ground.noise * scale**2 / precision
+        readings = core.sum() / (4 * np.pi * window**2)
+        # Keep only as much of the detail as exceeds what noise would give.
+        excess = np.mean((mean**2 / noise)[core]) - 1.2 - 2.5 * np.sqrt(2 / max(readings, 1))
+        if excess > 0 and defect.kind != "stain":
+            detail = excess / np.mean(1 / noise[core])
+            extra_mm += mean * detail / (detail + noise) * blur(core, 1.5)
+            unresolved += float(np.median((detail * noise / (detail + noise))[core]))
+    map_mm, sign = hollow.depth_mm + extra_mm, np.sign(hollow.depth) or 1.0
+    crest = blur(np.where(inside, sign * map_mm, 0), 1.0)
+    deep = inside & (crest >= 0.97 * crest[inside].max())
+    rows, columns = np.nonzero(deep)
+    middle = np.argmin((rows - rows.mean()) ** 2 + (columns - columns.mean()) ** 2)
+    lower = grow(inside & (crest >= 0.85 * crest[inside].max()), 1) & inside
+    seen = evidence.usable & (evidence.coherence > 0.3)
+    depth_mm = hollow.depth + sign * (
+        (sign * map_mm)[inside].max() - (sign * hollow.depth_mm)[inside].max()
+    )
+    return Floor(
+        map_mm,
+        float(depth_mm),
+        np.array([columns[middle], rows[middle]], float),
+        float(extra_mm.sum() * pixel_mm(survey) ** 2),
+        float(np.sqrt(unresolved)),
+        ground.waviness_px(max(int(size / 2), 16)) * scale,
+        SHEEN_PX * scale,
+        bool(seen[lower].mean() < 0.5),
+        _deepest_seen(survey, inside, sign),
+    )
+
+
+def _deepest_seen(survey: Survey, inside: Array, sign: float) -> float:
+    mean, sigma = survey.scores(4.0)
+    sure = inside & survey.evidence.usable & (survey.evidence.coherence > 0.6)
+    bounds = ((sign * mean - 3 * sigma) * survey.mm_per_px)[sure]
+    return float(np.quantile(bounds, 0.95)) if bounds.size > 20 else 0.0
