@@ -1,9 +1,12 @@
 """The entry point. Each command is a module here with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from inspector_app.core.refusal import Refusal
 from inspector_app.core.version import __version__
@@ -27,6 +30,8 @@ COMMANDS = {
 
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else list(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every script.
     try:
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])
@@ -37,6 +42,15 @@ def main(words: Sequence[str] | None = None) -> int:
     except Refusal as refusal:
         print(refusal, file=sys.stderr)
         return 1
+    except MemoryError:
+        print(
+            "There is not enough memory. Close other programs, or use smaller photos.",
+            file=sys.stderr,
+        )
+        return 1
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130
 
@@ -62,7 +76,15 @@ def _open_window(words: Sequence[str]) -> int:
         "files", nargs="*", metavar="FILE", help="an inspection, or photos and a rig"
     )
     parser.add_argument("--version", action="version", version=__version__)
+    if words and not (words[0].startswith("-") or Path(words[0]).exists()):
+        parser.error(f"'{words[0]}' is no file, and none of the commands: {', '.join(COMMANDS)}")
     files = parser.parse_args(words).files
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        raise Refusal(
+            "There is no display to open the window on.",
+            f"Start it from a desktop, or use a command: see {PROGRAM} --help.",
+        )
     from inspector_app.gui.application import run_window
 
     return run_window(files)

@@ -105,6 +105,8 @@ def run(args: Namespace) -> int:
 def _check_usage(args: Namespace) -> None:
     if not (args.annotations or args.save):
         args.usage_error("nothing to measure: add a tool, such as --box X,Y,W,H")
+    if args.save and args.save.suffix.lower() != ".inspection":
+        args.usage_error("the name after --save must end in .inspection")
     given = {name for annotation in args.annotations for name in TOOLS[annotation.tool].quantities}
     for limit in args.limits:
         # Otherwise a limit that judged nothing would end like a pass.

@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import BmpImagePlugin, Image, JpegImagePlugin, PngImagePlugin, PpmImagePlugin
-from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, TiffImageFile
+from PIL.TiffImagePlugin import BITSPERSAMPLE, IMAGELENGTH, IMAGEWIDTH, TiffImageFile
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.files import read_bytes
@@ -48,6 +48,7 @@ class Header:
     size: tuple[int, int]
     frame_offsets: tuple[int, ...] = (0,)  # an MPO file has one for each full frame
     tiff_orientation: int = 1
+    tiff_with_8_bit_alpha: bool = False
 
 
 def read_pair(
@@ -85,7 +86,8 @@ def read_header(file: PhotoFile) -> Header:
         if isinstance(image, TiffImageFile):
             tags = image.tag_v2
             size = tags[IMAGEWIDTH], tags[IMAGELENGTH]
-            return Header(size, tiff_orientation=tags.get(_ORIENTATION_TAG, 1))
+            alpha = tags.get(BITSPERSAMPLE) == (8, 8, 8, 8)
+            return Header(size, (0,), tags.get(_ORIENTATION_TAG, 1), alpha)
         if image.format != "MPO":
             image.verify()
             return Header(image.size)
@@ -189,7 +191,10 @@ def _size_text(header: Header) -> str:
 def _pixels(file: PhotoFile, header: Header, offset: int) -> Array:
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     with _decoding(file):
-        pixels = cv2.imdecode(np.frombuffer(file.content, np.uint8, offset=offset), flags)
+        if header.tiff_with_8_bit_alpha:  # OpenCV would multiply the colours by it.
+            pixels = np.asarray(Image.open(io.BytesIO(file.content)).convert("RGB"))[..., ::-1]
+        else:
+            pixels = cv2.imdecode(np.frombuffer(file.content, np.uint8, offset=offset), flags)
         pixels = _as_stored(pixels, header.tiff_orientation)
         if pixels.shape[1::-1] != header.size:
             raise ValueError("the pixels are not those that the header declares")
@@ -202,7 +207,7 @@ def _pixels(file: PhotoFile, header: Header, offset: int) -> Array:
 
 
 def _as_stored(pixels: Array, orientation: int) -> Array:
-    """Undo a TIFF's orientation, which OpenCV applies whatever it is told."""
+    """Undo a TIFF's orientation, which both libraries apply whatever they are told."""
     if orientation in (2, 3, 6, 7):
         pixels = pixels[:, ::-1]
     if orientation in (3, 4, 7, 8):

@@ -18,8 +18,9 @@ from inspector_app.core.progress import Cancelled, Progress, silent
 from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig_file import rig_text
 from inspector_app.inspection.document import Entry, Inspection, Shot
-from inspector_app.inspection.encoding import decode, encode
+from inspector_app.inspection.encoding import decode, encode, plausible
 from inspector_app.measure.annotation import Limit
+from inspector_app.measure.measurement import Measurement
 from inspector_app.stereo.settings import CORRECTIONS, METHODS, MatchSettings
 
 FORMAT_VERSION = 1
@@ -176,6 +177,9 @@ class _Reader(_Allowance):
                 "Update the program to open it.",
             )
         manifest: _Manifest = decode(_Manifest, content, self._array)
+        own_limits = (e.limits for shot in manifest.pairs for e in shot.entries)
+        if not plausible(encode([manifest.limits, *own_limits], str)):
+            raise ValueError("impossible limits")
         shots = []
         for done, stored in enumerate(manifest.pairs):
             progress(done / len(manifest.pairs), "Reading the photos")
@@ -195,8 +199,6 @@ class _Reader(_Allowance):
         known = settings.method in METHODS and set(settings.corrections) <= set(CORRECTIONS)
         if not (known and min(stored.white) > 0 and stored.rig_uncertainty >= 0):
             raise ValueError("impossible settings")
-        if any(entry.result.tool != entry.annotation.tool for entry in stored.entries):
-            raise ValueError("another tool's result")
         pair = decode_pair([PhotoFile(p.name, self._member(p.member)) for p in stored.photos])
         self.spend_on(pair)
         if stored.exchanged:
@@ -212,7 +214,7 @@ class _Reader(_Allowance):
             settings,
             stored.rig_uncertainty,
             stored.imported_disparity,
-            stored.entries,
+            tuple(map(_checked, stored.entries)),
         )
 
     def _array(self, member: str) -> Array:
@@ -228,3 +230,24 @@ class _Reader(_Allowance):
             raise ValueError("a method whose output cannot be bounded")
         with self.archive.open(listed) as stream:
             return stream.read(listed.file_size + 1)
+
+
+def _checked(entry: Entry) -> Entry:
+    """Turn a result that no tool could have given into a refusal: the rest is still worth having."""
+    result, tool = entry.result, entry.annotation.tool
+    grid, profile = result.depth_grid, result.profile
+    paths = [result.outline_xy, *result.reference_region_xy, grid and grid.outline_mm]
+    sound = (
+        result.tool == tool
+        and plausible(encode(result, lambda array: ""))
+        and all(path is None or path.shape[1:] == (2,) for path in paths)
+        and (result.points_mm is None or result.points_mm.shape[1:] == (3,))
+        and (grid is None or (grid.depth_mm.ndim == 2 and grid.pitch_mm > 0))
+        and (
+            profile is None
+            or {column.shape for column in (profile.along_mm, profile.depth_mm, profile.u95_mm)}
+            == {(np.isfinite(profile.along_mm).sum(),)}
+        )
+    )
+    damaged = Measurement(tool, "The stored result is damaged. Compute it again.")
+    return entry if sound else replace(entry, measurement=damaged)

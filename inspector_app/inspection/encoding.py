@@ -56,6 +56,13 @@ def decode(kind: Any, value: Any, fetch_array: Callable[[str], Array]) -> Any:
     return float(value) if kind is float and type(value) is int else _expect(value, kind)
 
 
+def plausible(value: Any) -> bool:
+    """Tell whether every number in a JSON value is finite, and small enough to compute with."""
+    if isinstance(value, dict | list):
+        return all(map(plausible, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, float) or abs(value) < 1e15
+
+
 def _expect(value: Any, kind: type) -> Any:
     if type(value) is not kind:
         raise TypeError(f"expected {kind.__name__}, found {type(value).__name__}")
