@@ -51,6 +51,10 @@ class Header:
     tiff_with_8_bit_alpha: bool = False
 
 
+class SwappedPair(Pair):
+    """A pair whose eyes are the other way round from its `files`."""
+
+
 def read_pair(
     left: Path | str, right: Path | str | None = None, *, eye_size: tuple[int, int] | None = None
 ) -> Pair:
@@ -125,7 +129,9 @@ def decode_pair(files: Sequence[PhotoFile]) -> Pair:
 
 
 def swapped(pair: Pair) -> Pair:
-    return pair.swapped()
+    """Exchange the eyes in a way that survives saving."""
+    kind = Pair if isinstance(pair, SwappedPair) else SwappedPair
+    return kind(pair.right, pair.left, pair.files)
 
 
 def encode_photo(pixels: Array, suffix: str = ".png", *options: int) -> bytes:

@@ -11,6 +11,7 @@ from inspector_app.gui import theme
 from inspector_app.gui.context import Context
 from inspector_app.gui.menus import add_menus
 from inspector_app.gui.opening import Opening
+from inspector_app.gui.records.actions import install
 from inspector_app.gui.widgets import Banner, column, holder, label, link, row
 
 # The class of each lives in `gui/<name>/workspace.py`, and is imported on first showing.
@@ -34,6 +35,7 @@ class MainWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.setAcceptDrops(True)
         add_menus(self.context, WORKSPACES)
+        install(self.context)
         self.context.model.changed.connect(self._show_title)
         self._show_title()
         self.show_workspace("Inspect")

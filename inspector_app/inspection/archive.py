@@ -13,7 +13,7 @@ from inspector_app.core.arrays import Array
 from inspector_app.core.files import reading, replacing
 from inspector_app.core.pair import Pair, PhotoFile
 from inspector_app.core.pair_names import PHOTO_SUFFIXES
-from inspector_app.core.photo_files import decode_pair, encode_photo
+from inspector_app.core.photo_files import SwappedPair, decode_pair, encode_photo, swapped
 from inspector_app.core.progress import Cancelled, Progress, silent
 from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig_file import rig_text
@@ -132,7 +132,7 @@ class _Writer(_Allowance):
         return _StoredShot(
             shot.name,
             tuple(self._photo(f"{folder}/photo-{i}", file) for i, file in enumerate(files, 1)),
-            bool(pair.files) and pair.exchanged,
+            bool(pair.files) and isinstance(pair, SwappedPair),
             (int(pair.left.white), int(pair.right.white)),
             self._text(f"{folder}/rig.yaml", rig_text(shot.rig)),
             shot.settings,
@@ -202,7 +202,7 @@ class _Reader(_Allowance):
         pair = decode_pair([PhotoFile(p.name, self._member(p.member)) for p in stored.photos])
         self.spend_on(pair)
         if stored.exchanged:
-            pair = pair.swapped()
+            pair = swapped(pair)
         left, right = (
             replace(photo, white=white)
             for photo, white in zip((pair.left, pair.right), stored.white, strict=True)
@@ -233,7 +233,7 @@ class _Reader(_Allowance):
 
 
 def _checked(entry: Entry) -> Entry:
-    """Turn a result that no tool could have given into a refusal: the rest is still worth having."""
+    """Turn a result that no tool could have given into a refusal, and keep the rest."""
     result, tool = entry.result, entry.annotation.tool
     grid, profile = result.depth_grid, result.profile
     paths = [result.outline_xy, *result.reference_region_xy, grid and grid.outline_mm]

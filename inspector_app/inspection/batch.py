@@ -15,9 +15,11 @@ from inspector_app.core.files import file_name_for, make_folder
 from inspector_app.core.pair import Pair
 from inspector_app.core.pair_names import PairFiles, find_pairs
 from inspector_app.core.photo_files import (
+    SwappedPair,
     holds_both_eyes,
     read_pair,
     read_photo_file,
+    swapped,
 )
 from inspector_app.core.progress import Cancelled, Progress, silent
 from inspector_app.core.refusal import Refusal
@@ -133,8 +135,8 @@ class _Run:
                 ),
                 "Take every pair in the same mode.",
             )
-        if self.model.pair.exchanged:
-            pair = pair.swapped()
+        if isinstance(self.model.pair, SwappedPair):
+            pair = swapped(pair)
         # A corrected outline and an imported map belong to the template's own part.
         entries = tuple(
             replace(entry, annotation=replace(entry.annotation, outline=()), measurement=None)
@@ -164,7 +166,7 @@ def _inputs(inspection: Inspection) -> object:
     shots = [
         (
             [file.content for file in shot.pair.files],
-            shot.pair.exchanged,
+            type(shot.pair),
             rig_text(shot.rig),
             shot.settings,
             shot.rig_uncertainty,

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from inspector_app.core.pair import PhotoFile
-from inspector_app.core.photo_files import decode_pair, encode_photo
+from inspector_app.core.photo_files import decode_pair, encode_photo, swapped
 from inspector_app.core.refusal import Refusal
 from inspector_app.inspection import archive
 from inspector_app.inspection.archive import load_inspection, save_inspection
@@ -49,7 +49,7 @@ def test_several_pairs_reopen_exactly(path):
 def test_a_swapped_frame_stays_swapped(path):
     (shot,) = invented().shots
     frame = encode_photo(np.hstack([shot.pair.left.rgb, shot.pair.right.rgb]))
-    pair = decode_pair([PhotoFile("../frame.png", frame)]).swapped()
+    pair = swapped(decode_pair([PhotoFile("../frame.png", frame)]))
     save_inspection(replace(invented(), shots=(replace(shot, pair=pair),)), path)
     reopened = load_inspection(path).shots[0].pair
     assert np.array_equal(reopened.left.pixels, shot.pair.right.rgb)
