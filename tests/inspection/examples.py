@@ -39,7 +39,7 @@ def invented(seed=0, size=(48, 32)):
     """Made-up results on noise. Its verdicts are pass, fail, undecided and none, in that order."""
     random = np.random.default_rng(seed)
     eyes = random.integers(0, 4096, (2, *size[::-1]), np.uint16)
-    rig = make_rig("toed-in", size, focal_px=80.0)
+    rig = make_rig("toed-in", size, focal_px=1.7 * size[0])
     rig = replace(
         rig,
         covariance=np.eye(len(rig.parameters)) * 1e-4,

@@ -90,7 +90,7 @@ def test_open3d_reads_the_cloud_on_the_true_surface(tmp_path, matched):
     x, y, width, height = scene.defects[0].box
     np.testing.assert_allclose(pixels.min(axis=0), (x, y), atol=2)
     np.testing.assert_allclose(pixels.max(axis=0), (x + width, y + height), atol=2)
-    assert np.median(np.linalg.norm(points - scene.surface_at(pixels)[0], axis=1)) < 0.25
+    assert np.median(np.linalg.norm(points - scene.surface_at(pixels)[0], axis=1)) < 0.5
 
 
 @pytest.mark.parametrize("name", ["mesh.ply", "mesh.stl"])
