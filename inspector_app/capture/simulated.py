@@ -25,7 +25,7 @@ PART = Part(
     (
         Defect("pit", (-14, -14), 32, 22, 2.6, 20, "corroded", 0.1, 2.6, seed=3),
         Defect("gouge", (42, -18), 38, 7, 1.5, 55, "bare", 0.06),
-        *(Defect("stain", (x * MARKS_APART_MM / 2, 36), 3, 3, colour="bare") for x in (-1, 1)),
+        *(Defect("stain", (x * MARKS_APART_MM / 2, 36), 3.5, 3.5) for x in (-1, 1)),
     ),
     "millscale",
     pose=Pose(300.0, (10.0, -8.0)),

@@ -16,9 +16,10 @@ _SHOWN_WIDTH = 640
 
 @dataclass(frozen=True, eq=False)
 class LiveView:
-    """`range_mm` is the distance from the left camera: the left photo at 1 / `shrink` size."""
+    """The maps lie on the left photo, at 1 / `shrink` of its size, with NaN for no value."""
 
-    range_mm: Array  # float32, NaN where there is none
+    depth_mm: Array  # along the rig's axis
+    range_mm: Array  # from the left camera
     shrink: int
     distance_mm: float | None  # the usual depth in the middle of the view
 
@@ -27,6 +28,11 @@ class LiveView:
         if not (0 <= y < self.range_mm.shape[0] and 0 <= x < self.range_mm.shape[1]):
             return None
         return float(self.range_mm[y, x]) if np.isfinite(self.range_mm[y, x]) else None
+
+
+def expected_u95_mm(rig: Rig, distance_mm: float) -> float:
+    """Return the depth uncertainty of one point on a well-textured surface."""
+    return 2 * distance_mm**2 * 0.1 / (rig.left.matrix[0, 0] * rig.baseline_mm)
 
 
 class LiveDepth:
@@ -64,7 +70,7 @@ class LiveDepth:
         middle = depth_mm[height // 3 : 2 * height // 3 : 2, width // 3 : 2 * width // 3 : 2]
         known = middle[np.isfinite(middle)]
         distance_mm = float(np.median(known)) if known.size > 0.1 * middle.size else None
-        return LiveView(depth_mm * self._ray_length, self._shrink, distance_mm)
+        return LiveView(depth_mm, depth_mm * self._ray_length, self._shrink, distance_mm)
 
     def _rectified(self, rgb: Array, tables: tuple[Array, Array]) -> Array:
         grey, scale = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 1 / self._step

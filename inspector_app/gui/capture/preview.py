@@ -126,8 +126,8 @@ def _check(frame: StereoFrame, station: Station, rig: Rig) -> None:
 
 def _depth(frame: StereoFrame, rig: Rig, scale: Scale | None) -> tuple[LiveView, Array, Scale]:
     view = _live_depth(rig, frame.size).view(frame.left, frame.right)
-    low, high = value_range(view.range_mm[::4, ::4])
+    low, high = value_range(view.depth_mm[::4, ::4])
     # The colours keep their meaning until the scene has changed a good deal.
     if scale is None or max(abs(low - scale.low), abs(high - scale.high)) > 0.25 * (high - low):
-        scale = Scale("distance", low, high, "Range, mm")
-    return view, scale.colours(view.range_mm), scale
+        scale = Scale("distance", low, high, "Distance, mm")
+    return view, scale.colours(view.depth_mm), scale

@@ -6,7 +6,7 @@ from inspector_app.capture.hints import BARE, BLUR, DARK, GLARE, Hint
 from inspector_app.capture.pairing import StereoFrame
 from inspector_app.core.rig import Rig
 from inspector_app.gui.widgets import Glyph, column, holder, label, row
-from inspector_app.measure.planner import plan_for_rig
+from inspector_app.stereo.live import expected_u95_mm
 
 _UNKNOWN = "–"
 
@@ -15,16 +15,17 @@ class Readout(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.distance, self.uncertainty, self.range = (label(_UNKNOWN, "value") for _ in range(3))
-        self.motion = label(_UNKNOWN)
+        self.motion, self.rig = label(_UNKNOWN), label(_UNKNOWN)
         self._hints = {
             hint: _advice("warning", hint.name, hint.remedy) for hint in (DARK, GLARE, BLUR, BARE)
         }
         self._fine = _advice("pass", "The picture is good", "Bright, sharp and textured.")
         figures = {
             "Distance to the middle": self.distance,
-            "Depth uncertainty to expect (95 %, one point)": self.uncertainty,
+            "Expected U95 of one point's depth": self.uncertainty,
             "Range under the cursor": self.range,
             "Scene": self.motion,
+            "This camera's rig": self.rig,
         }
         rows = [column(label(title, "small"), value, spacing=0) for title, value in figures.items()]
         self.setLayout(column(*rows, self._fine, *self._hints.values(), None, spacing=10))
@@ -40,8 +41,12 @@ class Readout(QWidget):
             self.uncertainty.setText(_UNKNOWN)
             return
         self.distance.setText(f"{distance_mm:.0f} mm")
-        u95 = plan_for_rig(rig).u95_mm(distance_mm)
+        u95 = expected_u95_mm(rig, distance_mm)
         self.uncertainty.setText(f"± {u95:.2g} mm" if u95 < 99 else f"± {u95:.0f} mm")
+
+    def show_rig(self, rig: Rig | None) -> None:
+        size = " at {}×{}".format(*rig.image_size) if rig and rig.image_size else ""
+        self.rig.setText(f"{rig.baseline_mm:.1f} mm baseline{size}" if rig else _UNKNOWN)
 
     def show_range(self, range_mm: float | None) -> None:
         self.range.setText(_UNKNOWN if range_mm is None else f"{range_mm:.0f} mm")

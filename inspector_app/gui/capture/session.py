@@ -37,7 +37,9 @@ class CameraSession(QObject):
         self.performance = Performance()
         self._stopped: Stream | None = None
         self._viewers: set[QWidget] = set()
-        self._seen_in: QWidget | None = None  # the workspace that last showed a frame
+        self._seen: tuple[QWidget, tuple[int, int]] | None = (
+            None  # where a frame last was; its size
+        )
         self._state: tuple[Any, ...] = ()
         self._looking, self._listing = (
             QTimer(self, interval=_LOOK_MS),
@@ -68,9 +70,12 @@ class CameraSession(QObject):
         """Use a camera, as it was last set up and with its own rig."""
         if self._remembering.isActive():
             self._remember()
-        self._seen_in = None
-        self._keep(recall(camera) or Station(camera))
+        self._seen = None
+        station = recall(camera) or Station(camera)
+        self._keep(station)
         self._restart()
+        if station.own_rig:
+            self._context.model.set_rig(station.own_rig)
 
     def change(self, **changes: Any) -> None:
         """Change the mode or the order of the eyes."""
@@ -121,10 +126,11 @@ class CameraSession(QObject):
 
     def _adopt_rig(self) -> None:
         """A rig made or opened while looking through this camera is this camera's."""
-        rig = self._context.model.rig
-        mine = self.station and self._seen_in is self._context.window.workspace
-        if rig and mine and self.station and rig is not self.station.rig:
-            self.use_rig(rig)
+        rig, workspace = self._context.model.rig, self._context.window.workspace
+        if rig and self.station and self._seen and self._seen[0] is workspace:
+            other_size = rig.image_size not in (None, self._seen[1])
+            if not (other_size and self.station.own_rig):
+                self.use_rig(rig)
 
     def _restart(self) -> None:
         self._context.jobs.drop("capture")
@@ -154,7 +160,7 @@ class CameraSession(QObject):
             self._state = state
             self.changed.emit()
         if new and frame:
-            self._seen_in = self._context.window.workspace
+            self._seen = self._context.window.workspace, frame.size
             self.frame.emit(frame)
 
     def _list(self) -> None:

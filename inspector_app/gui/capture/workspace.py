@@ -72,8 +72,6 @@ class CaptureWorkspace(QWidget):
                 check_pair(capture.pair, rig)
 
         def show(capture: Capture) -> None:
-            if rig is not self._context.model.rig and rig:
-                self._context.model.set_rig(rig)
             self._context.window.banner.hide()
             self._context.show_workspace("Inspect")
             self._context.model.add_pair(time.strftime("Capture %H.%M.%S"), capture.pair, rig)
@@ -99,7 +97,7 @@ class CaptureWorkspace(QWidget):
 
     def _refresh(self) -> None:
         station, live = self.session.station, self.session.latest is not None
-        rig, misfit = station and station.rig, self.preview.misfit
+        rig, misfit = station.rig if station else None, self.preview.misfit
         self.shutter.setEnabled(live and rig is not None)
         if not live:
             self.readout.show_motion(None)
@@ -107,6 +105,7 @@ class CaptureWorkspace(QWidget):
         if state == self._shown:
             return  # new buttons would take the place of those being pressed
         self._shown = state
+        self.readout.show_rig(rig)
         if live and rig is None:
             text = "This camera has no rig yet. Depth and measurements need one."
             self.banner.show_message(text, "info", self._remedies(None))
