@@ -73,6 +73,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     _check_usage(args)
     options.check_outputs(args, args.save)
+    from inspector_app.core.pair_names import pair_name
     from inspector_app.inspection.compute import measure_shot
     from inspector_app.inspection.document import Inspection, Shot
     from inspector_app.inspection.results import results_json, results_text
@@ -80,7 +81,7 @@ def run(args: Namespace) -> int:
 
     rig = options.load_rig(args)
     pair = options.load_pair(args, rig)
-    shot = Shot(args.left.stem, pair, rig, MatchSettings(args.method), args.rig_uncertainty)
+    shot = Shot(pair_name(args.left), pair, rig, MatchSettings(args.method), args.rig_uncertainty)
     if args.disparity:
         from inspector_app.core.disparity_files import read_disparity
 

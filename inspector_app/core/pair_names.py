@@ -87,6 +87,13 @@ def find_partner(path: Path) -> PairFiles | None:
     return None
 
 
+def pair_name(left: Path) -> str:
+    """Name a pair after its left file without the eye: part7_L is part7, and left.jpg its folder."""
+    eye = r"(?:left|right|links|rechts|[lr左右]|im[01])"
+    name = re.sub(rf"^{eye}(?:[\W_]+|$)(?=\d|$)|[\W_]+{eye}$", "", left.stem, count=1, flags=re.I)
+    return name or left.absolute().parent.name or left.stem
+
+
 def _listing(folder: Path) -> list[Path]:
     try:
         return sorted(path for path in folder.iterdir() if not path.name.startswith("."))

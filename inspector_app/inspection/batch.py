@@ -13,7 +13,7 @@ from threading import Event
 
 from inspector_app.core.files import file_name_for, make_folder
 from inspector_app.core.pair import Pair
-from inspector_app.core.pair_names import PairFiles, find_pairs
+from inspector_app.core.pair_names import PairFiles, find_pairs, pair_name
 from inspector_app.core.photo_files import (
     SwappedPair,
     holds_both_eyes,
@@ -199,10 +199,11 @@ def _find(
 
 def _names(pairs: Sequence[PairFiles]) -> list[str]:
     """Name each pair after its left file's place among the others, as a file may be named."""
-    root = os.path.commonpath([path.parent for pair in pairs for path in pair.paths])
+    root = os.path.commonpath([pair.left.parent for pair in pairs])
     names, seen = [], Counter[str]()
     for pair in pairs:
-        name = file_name_for(" ".join(pair.left.relative_to(root).with_suffix("").parts))
+        folders = pair.left.parent.relative_to(root).parts
+        name = file_name_for(" ".join(dict.fromkeys([*folders, pair_name(pair.left)])))
         seen[name.casefold()] += 1
         repeat = seen[name.casefold()]
         names.append(name if repeat == 1 else f"{name} ~{repeat}")

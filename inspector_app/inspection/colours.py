@@ -60,7 +60,7 @@ def value_range(values: Array) -> tuple[float, float]:
     return float(low), float(max(high, low + 1e-3))
 
 
-def depth_range(depth_mm: Array) -> tuple[float, float]:
-    """Return a range about zero that holds every depth."""
-    reach = float(np.abs(depth_mm[np.isfinite(depth_mm)]).max(initial=0.01))
+def depth_range(depth_mm: Array, least_mm: float | None = None) -> tuple[float, float]:
+    """Return a range about zero that holds every depth. `least_mm` keeps mere noise pale."""
+    reach = float(np.abs(depth_mm[np.isfinite(depth_mm)]).max(initial=least_mm or 0.01))
     return -reach, reach

@@ -100,7 +100,8 @@ def _floats(numbers: tuple[float, ...] | None) -> list[float] | None:
 
 
 def limit_text(limit: Limit) -> str:
-    return f"{'at least' if limit.lower else 'at most'} {limit.value:g}"
+    unit = {"area": " mm²", "volume": " mm³", "angle": "°"}.get(limit.quantity, " mm")
+    return f"{'at least' if limit.lower else 'at most'} {limit.value:g}{unit}"
 
 
 def finding_text(result: Measurement) -> str:
@@ -114,14 +115,13 @@ def finding_text(result: Measurement) -> str:
 def remarks(result: Measurement) -> list[str]:
     """Return the sentences that qualify a measurement's numbers."""
     said = [f"Refused: {result.refused}"] if result.refused else []
-    if result.kind == "none" and result.detection_limit_mm is not None:
-        said.append(f"A defect {result.detection_limit_mm:.2g} mm deep would have been seen.")
     for cause in dict.fromkeys(result.withheld.values()):
         names = [name for name, own in result.withheld.items() if own == cause]
         said.append(f"No {', '.join(names)}: {cause}")
     if result.diagnosed:
         shares = (
-            f"{_DIAGNOSES.get(name, name)} {share:.0%}" for name, share in result.diagnosed.items()
+            f"{_DIAGNOSES.get(name, name)} ({100 * share:.0f} %)"
+            for name, share in result.diagnosed.items()
         )
         said.append(f"It rests partly on pixels diagnosed as {', '.join(shares)}.")
     if result.outline_corrected:

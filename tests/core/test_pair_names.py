@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from inspector_app.core.pair_names import find_pairs, find_partner
+from inspector_app.core.pair_names import find_pairs, find_partner, pair_name
 from inspector_app.core.refusal import Refusal
 
 NAMINGS = [
@@ -66,6 +66,17 @@ def test_photos_that_name_no_eye_are_whole_frames(tmp_path):
 def test_two_candidates_pair_nothing(tmp_path):
     left, *_ = touch(tmp_path, "left1.png", "right1.jpg", "right01.bmp")
     assert find_partner(left) is None
+
+
+def test_a_pair_is_named_without_its_eye(tmp_path):
+    names = {
+        "part7_L": "part7",
+        "left": "weld",
+        "left_07": "07",
+        "left wing": "left wing",
+        "coil": "coil",
+    }
+    assert {stem: pair_name(tmp_path / "weld" / f"{stem}.png") for stem in names} == names
 
 
 def test_refuses_a_folder_with_no_photos(tmp_path):

@@ -44,7 +44,7 @@ def test_bad_pairs_are_listed_and_the_rest_go_on(tmp_path, template, photos):
     length = template.shots[0].entries[0].result.quantities["length"]
     assert float(table[2]["Length 2 length"]) == pytest.approx(length.value, abs=1e-6)
     record = load_inspection(rows[2].record)
-    assert (record.part, record.operator, record.outcome) == ("part10_L", "Bo", "pass")
+    assert (record.part, record.operator, record.outcome) == ("part10", "Bo", "pass")
 
 
 def test_an_interrupted_run_resumes_and_overwrites_nothing_unasked(tmp_path, template, photos):

@@ -143,8 +143,8 @@ needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs 
 def test_the_report_says_all_that_a_customer_must_know(tmp_path, qapp):
     text = " ".join(report_text(invented(), tmp_path / "a.pdf").split())
     expected = (
-        "=SUM(A1:A9) <b>|Zoë|second line|24.13 ± 0.10 mm|at most 1.5|at least 3.00 mm|Pass|Fail|"
-        "Undecided|whole 95 % interval|matching noise 64|expansion 25|corrected by hand|"
+        "=SUM(A1:A9) <b>|Zoë|second line|24.13 ± 0.10 mm|at most 1.5 mm|at least 3.00 mm|Pass|Fail|"
+        "Undecided|whole 95 % interval|matching noise 64|expansion (25 %)|corrected by hand|"
         "Glare hides the floor|It has no texture|Passed on 2026-03-01|Along the axis"
     )
     assert [words for words in expected.split("|") if words not in text] == []

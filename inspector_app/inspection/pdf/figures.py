@@ -61,9 +61,9 @@ def close_up(photo: Photo, entry: Entry, width: float, height: float) -> Block:
     return Block(height, lambda painter: _draw_photo(painter, photo, [entry], corner, size, scale))
 
 
-def depth_map(grid: DepthGrid, width: float, height: float) -> Block:
+def depth_map(grid: DepthGrid, least_mm: float | None, width: float, height: float) -> Block:
     """The depths with the outline, a scale of colours and a scale of length."""
-    low, high = depth_range(grid.depth_mm)
+    low, high = depth_range(grid.depth_mm, least_mm)
     extent = np.multiply(grid.depth_mm.shape[::-1], grid.pitch_mm)
     scale = min((width - 13) / extent[0], (height - 4) / extent[1])
     across, down = extent * scale

@@ -4,10 +4,12 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from inspector_app.calibration.summary import describe_rig
 from inspector_app.core.progress import Progress, silent
 from inspector_app.core.quantity import Quantity
-from inspector_app.inspection.colours import OUTCOME_COLOURS
+from inspector_app.inspection.colours import OUTCOME_COLOURS, Colour
 from inspector_app.inspection.document import Entry, Inspection, Shot
 from inspector_app.inspection.pdf import figures
 from inspector_app.inspection.pdf.layout import (
@@ -66,7 +68,7 @@ def _sections(inspection: Inspection) -> Iterator[Section]:
     for shot in inspection.shots:
         photo = figures.annotated_photo(shot.pair.left, shot.entries, _WIDTH, 105)
         key = _small(_KEY) if shot.entries else _small("Nothing was marked on this pair.")
-        yield [stack([_heading(f"Pair {_short(shot.name)}"), photo, Block(1), *key])]
+        yield [stack([_heading(f"Pair: {_short(shot.name)}"), photo, Block(1), *key])]
         if len(shot.entries) > 1:
             yield _summary(inspection, shot)
         for number, entry in enumerate(shot.entries, 1):
@@ -88,7 +90,7 @@ def _opening(inspection: Inspection) -> Section:
         ("Measurements", ", ".join(counts) or "none"),
         ("Notes", inspection.notes),
     ]
-    rules = [DECISION_RULE] * bool(inspection.outcome) + [_UNCERTAINTY]
+    rules = [f"Decision rule. {DECISION_RULE}"] * bool(inspection.outcome) + [_UNCERTAINTY]
     return [
         beside((0, title), (0, _verdict(inspection.outcome, _WIDTH, 7, align=1))),
         rule(_WIDTH, INK, 0.5),
@@ -110,7 +112,7 @@ def _summary(inspection: Inspection, shot: Shot) -> Section:
             str(number),
             _short(entry.name),
             "refused" if result.refused else found or TOOLS[result.tool].title.lower(),
-            stack(lines(unbroken or "–", 100, 2.6)),
+            _cell(unbroken or "–", 100, 2.6, INK),
             _verdict(overall(inspection.verdicts(entry)), 24),
         ]
 
@@ -127,15 +129,23 @@ def _details(inspection: Inspection, shot: Shot, number: int, entry: Entry) -> S
         judged = [verdict for verdict in verdicts if verdict.limit.quantity == name]
         limits = "\n".join(limit_text(verdict.limit) for verdict in judged)
         shown = str(quantity or ("none found" if result.kind == "none" else "not given"))
-        budget = stack(lines(_main_contributions(quantity), 66, SMALL_MM, colour=MUTED))
+        budget = _cell(_main_contributions(quantity), 64, 2.2, MUTED)
         rows.append([name.capitalize(), shown, limits, _verdict(overall(judged), 24), budget])
     if result.normal:
         direction = ", ".join(f"{part:.3f}" for part in result.normal.direction)
         rows.append(["Normal", f"({direction}) ± {result.normal.u95_deg:.1f}°", "", "", ""])
     headings = ("Quantity", "Value ± U95", "Limit", "Verdict", "Main contributions (of variance)")
     return [
-        stack([_heading(f"{number}  {title}", overall(verdicts)), *_figures(shot, entry)]),
-        *table((27, 37, 24, 24, 66), headings, rows),
+        stack(
+            [
+                _heading(
+                    title if entry.name.endswith(f" {number}") else f"{number}. {title}",
+                    overall(verdicts),
+                ),
+                *_figures(shot, entry),
+            ]
+        ),
+        *table((26, 35, 30, 23, 64), headings, rows),
         Block(1),
         *(line for remark in remarks(result) for line in lines(remark, _WIDTH, 2.6)),
     ]
@@ -146,12 +156,14 @@ def _figures(shot: Shot, entry: Entry) -> list[Block]:
         return stack([figure, Block(0.6), *lines(words, width, 2.2, colour=MUTED)])
 
     result, height = entry.result, _FIGURE_HEIGHT
-    if not (result.tool == "box" or result.profile):
+    middle = np.mean(entry.annotation.points, axis=0)
+    on_photo = np.all((middle >= 0) & (middle < shot.pair.left.size))
+    if not (on_photo and (result.tool == "box" or result.profile)):
         return []
     close_up = figures.close_up(shot.pair.left, entry, 50, height)
     columns = [(0.0, captioned(close_up, "Photo", 50))]
     if result.depth_grid and result.depth_grid.depth_mm.size:
-        depths = figures.depth_map(result.depth_grid, 60, height)
+        depths = figures.depth_map(result.depth_grid, result.detection_limit_mm, 60, height)
         columns.append((54, captioned(depths, "Depth, mm; grey: not measured", 60)))
     if result.profile and result.profile.along_mm.size:
         left = 116 if len(columns) == 2 else 54
@@ -166,7 +178,7 @@ def _main_contributions(quantity: Quantity | None) -> str:
         return ""
     variance = sum(part.standard**2 for part in quantity.budget)
     shares = sorted(((p.standard**2 / variance, p.label) for p in quantity.budget), reverse=True)
-    return ", ".join(
+    return "; ".join(
         f"{label} {100 * share:.0f}\N{NO-BREAK SPACE}%"
         for share, label in shares[:2]
         if share > 0.05
@@ -223,6 +235,11 @@ def _footer(inspection: Inspection, page: str) -> Block:
     about = _small("  ·  ".join(filter(None, (part, _time(inspection), software))))[0]
     number = stack(lines(page, _WIDTH, SMALL_MM, colour=MUTED, align=1))
     return stack([rule(_WIDTH), Block(1), beside((0, about), (0, number))])
+
+
+def _cell(words: str, width: float, size: float, colour: Colour) -> Block:
+    """Set smaller text on the same baseline as the rest of its row."""
+    return stack([Block(BODY_MM - size), *lines(words, width, size, colour=colour)])
 
 
 def _small(words: str) -> list[Block]:

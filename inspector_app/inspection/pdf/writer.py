@@ -30,6 +30,7 @@ def font(size_mm: float, *, bold: bool = False) -> QFont:
     chosen.setStyleHint(QFont.StyleHint.SansSerif)
     chosen.setPixelSize(round(size_mm * DOTS_PER_MM))
     chosen.setBold(bold)
+    chosen.setFeature(QFont.Tag("liga"), 0)  # Ligatures hide words from a search.
     return chosen
 
 

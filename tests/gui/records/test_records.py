@@ -165,4 +165,4 @@ def test_batch(hands, window, context, settle, tmp_path):
     dialog.table.itemActivated.emit(dialog.table.topLevelItem(0), 0)
     answer("Discard")
     settle()
-    assert context.model.path == tmp_path / "out" / "a left.inspection"
+    assert context.model.path == tmp_path / "out" / "a.inspection"
