@@ -1,5 +1,6 @@
 """Every test has its own state folder, and fails on an exception in a slot or a leaked thread."""
 
+import gc
 import os
 import sys
 import threading
@@ -39,6 +40,7 @@ def window(qtbot, monkeypatch):
     from inspector_app.core.refusal import Refusal
     from inspector_app.gui.main_window import MainWindow
 
+    gc.disable()  # or a job's thread might collect Qt objects; the product does the same
     window, fail = MainWindow(), sys.excepthook
 
     def handle(kind, error, trace):
@@ -47,12 +49,15 @@ def window(qtbot, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", handle)
     window.resize(1366, 768)
     window.show()
-    qtbot.waitExposed(window)
+    with qtbot.waitActive(window, timeout=PATIENCE_S * 1000):  # shortcuts need an active window
+        window.activateWindow()
     yield window
     window.context.leave_guards.clear()
     window.close()
     window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
 
 
 @pytest.fixture
@@ -71,7 +76,9 @@ def settle(qapp, context):
             qapp.processEvents()
             qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             if until():
-                return
+                qapp.processEvents()  # what the last result added is shown and laid out
+                if until():
+                    return
             assert time.monotonic() < deadline, "the window did not settle"
             time.sleep(0.003)
 

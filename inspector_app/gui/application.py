@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from inspector_app.core.folders import shipped
 from inspector_app.gui.errors import report_error
+from inspector_app.gui.housekeeping import keep_house
 from inspector_app.gui.main_window import MainWindow
 
 
@@ -21,6 +22,7 @@ def run_window(files: Sequence[str] = ()) -> int:
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: report_error(window.context, error)
     window.show()
+    QTimer.singleShot(0, partial(keep_house, window.context))
     if files:
         QTimer.singleShot(0, partial(window.context.open_files, files))
     return application.exec()

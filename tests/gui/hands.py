@@ -73,8 +73,8 @@ class Hands:
         self.action(text).trigger()
 
     def drop(self, *paths):
-        files, at, copy = QMimeData(), QPoint(300, 300), Qt.DropAction.CopyAction
+        files, at, copy = QMimeData(), QPointF(300, 300), Qt.DropAction.CopyAction
         files.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         QApplication.sendEvent(self.window, QDragEnterEvent(at, copy, files, LEFT, PLAIN))
-        QApplication.sendEvent(self.window, QDropEvent(QPointF(at), copy, files, LEFT, PLAIN))
+        QApplication.sendEvent(self.window, QDropEvent(at, copy, files, LEFT, PLAIN))
         QApplication.processEvents()

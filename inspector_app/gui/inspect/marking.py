@@ -31,6 +31,7 @@ class Marking(QObject):
     """The chosen tool and the gesture under way. The model hears of a gesture when it ends."""
 
     changed = Signal()
+    refused = Signal(object)
 
     def __init__(self, model: Model, parent: QObject) -> None:
         super().__init__(parent)
@@ -109,7 +110,8 @@ class Marking(QObject):
 
     def add_point(self, xy: Array) -> None:
         """Mark a point, on the photo or through the cloud."""
-        self._require_on_photo(xy[None])
+        if self._off_photo(xy[None]):
+            return
         self.draft.append(shapes.snapped(self.tool, np.clip(xy, 0, self._photo_size - 1)))
         if len(self.draft) == TOOLS[self.tool].most_points:
             self.finish()
@@ -147,8 +149,7 @@ class Marking(QObject):
             self._model.edit_entry("Move measurement", annotation=moved)
         elif len(stroke) > 1 and self.tool == OUTLINE:
             self._correct_outline(stroke)
-        elif len(stroke) > 1:
-            self._require_on_photo(stroke)
+        elif len(stroke) > 1 and not self._off_photo(stroke):
             self._add(shapes.snapped(self.tool, np.clip(stroke, 0, self._photo_size - 1)))
 
     def nudge(self, step: Array) -> None:
@@ -166,9 +167,11 @@ class Marking(QObject):
     def _photo_size(self) -> Array:
         return np.array(self._model.shot.pair.left.size if self._model.shot else (1, 1))
 
-    def _require_on_photo(self, points: Array) -> None:
-        if (points.max(axis=0) < -0.5).any() or (points.min(axis=0) > self._photo_size).any():
-            raise Refusal("That lies outside the photo.", "Mark the defect on the photo itself.")
+    def _off_photo(self, points: Array) -> bool:
+        off = (points.max(axis=0) < -0.5).any() or (points.min(axis=0) > self._photo_size).any()
+        if off:
+            self.refused.emit(Refusal("That lies outside the photo.", "Mark it on the photo."))
+        return bool(off)
 
     def _boxes_round(self, xy: Array) -> list[int]:
         """Return the boxes that hold a point, the smallest first."""

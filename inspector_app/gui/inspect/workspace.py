@@ -43,6 +43,7 @@ class InspectWorkspace(QWidget):
         self._pages.addWidget(holder(work))
         self.setFocusProxy(self.photo)
         self._add_actions()
+        self.marking.refused.connect(lambda refusal: context.refuse(refusal))
         self.panel.entries.itemDoubleClicked.connect(self._zoom_to_entry)
         self.cloud.view.picked.connect(lambda: self.photo.setFocus())
         for signal in (
