@@ -1,17 +1,25 @@
 """The current pair in 3D, with its measurements."""
 
+import weakref
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from inspector_app.core.arrays import Array
 from inspector_app.gui.context import Context
 from inspector_app.gui.inspect import shapes, wording
+from inspector_app.gui.inspect.lighting import brightness, lit
 from inspector_app.gui.inspect.marking import Marking
 from inspector_app.gui.views.cloud_view import MOST_POINTS, CloudView, Mark
 from inspector_app.gui.views.drawing import DEEPEST, SELECTED, UNSELECTED, Scale
 from inspector_app.gui.widgets import column, icon_button, label, row
 from inspector_app.inspection.colours import value_range
 from inspector_app.stereo.cloud import Cloud, build_cloud
+from inspector_app.stereo.reconstruction import Reconstruction
+
+_Colouring = tuple[Array, Scale | None]
+_CLAY = np.array([[150, 156, 166]], np.uint8)
 
 
 class CloudPane(QFrame):
@@ -19,11 +27,13 @@ class CloudPane(QFrame):
         super().__init__()
         self._jobs, self._model, self._marking = context.jobs, context.model, marking
         self.cloud: Cloud | None = None
-        self._pair_id = 0
+        self._colourings: dict[str, _Colouring] = {}
+        self._pair: Callable[[], object] = lambda: None
+        self._in_focus: object = None  # the box that the view last closed in on
         self.view = CloudView()
         self.view.setAccessibleName("3D cloud")
         self.colouring = QComboBox()
-        self.colouring.addItems(["Photo", "Depth", "Uncertainty"])
+        self.colouring.addItems(["Photo", "Shape", "Depth", "Uncertainty"])
         self.colouring.setAccessibleName("Colour the cloud by")
         tip = "Show the whole cloud. Drag to turn it, right-drag to pan, wheel to zoom."
         heading = label("3D cloud", "heading", wrap=False)
@@ -47,31 +57,23 @@ class CloudPane(QFrame):
         if reconstruction is None:
             self._jobs.drop("cloud")
         else:
-            self._jobs.start(
-                "cloud", lambda _: build_cloud(reconstruction, most_points=MOST_POINTS), self._show
-            )
+            self._jobs.start("cloud", lambda _: _prepare(reconstruction), self._show)
 
-    def _show(self, cloud: Cloud) -> None:
+    def _show(self, prepared: tuple[Cloud, dict[str, _Colouring]]) -> None:
         assert self._model.reconstruction
-        self.cloud, pair_id = cloud, id(self._model.reconstruction.pair)
+        (self.cloud, self._colourings), pair = prepared, self._model.reconstruction.pair
+        same_pair = self._pair() is pair
+        self._pair, self._in_focus = weakref.ref(pair), self._in_focus if same_pair else None
         self.view.placeholder = "Nothing was matched. Light the part evenly, or add texture to it."
-        self.view.set_points(cloud.points_mm, cloud.colours, keep_view=pair_id == self._pair_id)
-        self._pair_id = pair_id
+        self.view.set_points(self.cloud.points_mm, self.cloud.colours, keep_view=same_pair)
         self._colour()
         self._show_marks()
 
     def _colour(self) -> None:
-        if self.cloud is None:
-            return
-        colours, scale = self.cloud.colours, None
-        if self.colouring.currentText() == "Depth":
-            values = self.cloud.points_mm[:, 2]
-            scale = Scale("distance", *value_range(values), "Depth from camera, mm")
-        elif self.colouring.currentText() == "Uncertainty":
-            values = self.cloud.sigma_z_mm
-            scale = Scale("magnitude", 0, value_range(values)[1], "Depth uncertainty σZ, mm")
-        self.view.set_colours(scale.colours(values) if scale else colours)
-        self.view.set_scale(scale)
+        if self.cloud:
+            colours, scale = self._colourings[self.colouring.currentText()]
+            self.view.set_colours(colours)
+            self.view.set_scale(scale)
 
     def _show_marks(self) -> None:
         model, marks = self._model, []
@@ -87,6 +89,15 @@ class CloudPane(QFrame):
             text = wording.headline(entry) if selected else ""
             marks.append(Mark(shapes.path(result.tool, points), colour, text))
         self.view.set_marks(marks + [Mark(point[None], "white") for point in self._draft_mm()])
+        self._close_in()
+
+    def _close_in(self) -> None:
+        """Bring a newly selected defect near enough to show its relief."""
+        entry = self._model.entry
+        if self.cloud and entry and entry.measurement and entry.annotation is not self._in_focus:
+            self._in_focus, outline_mm = entry.annotation, entry.measurement.points_mm
+            if entry.annotation.tool == "box" and outline_mm is not None and len(outline_mm) > 2:
+                self.view.look_across(outline_mm)
 
     def _draft_mm(self) -> list[Array]:
         """Return the cloud's nearest point to each point of the mark under way."""
@@ -108,3 +119,17 @@ class CloudPane(QFrame):
         if self.cloud and reconstruction and self._marking.places_points:
             rectified_xy = self.cloud.rectified_xy[index : index + 1].astype(float)
             self._marking.add_point(reconstruction.rectification.left.to_photo(rectified_xy)[0])
+
+
+def _prepare(reconstruction: Reconstruction) -> tuple[Cloud, dict[str, _Colouring]]:
+    cloud = build_cloud(reconstruction, most_points=MOST_POINTS)
+    light = brightness(cloud, reconstruction.rectification.focal_px)
+    depth_mm, sigma_mm = cloud.points_mm[:, 2], cloud.sigma_z_mm
+    depth = Scale("distance", *value_range(depth_mm), "Depth from camera, mm")
+    sigma = Scale("magnitude", 0, value_range(sigma_mm)[1], "Depth uncertainty σZ, mm")
+    return cloud, {
+        "Photo": (lit(cloud.colours, light), None),
+        "Shape": (lit(_CLAY, light), None),
+        "Depth": (depth.colours(depth_mm), depth),
+        "Uncertainty": (sigma.colours(sigma_mm), sigma),
+    }

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -17,7 +17,7 @@ from inspector_app.measure.measurement import DepthGrid, Measurement
 if TYPE_CHECKING:
     from inspector_app.gui.inspect.profile_plot import ProfilePlot
 
-_LEGEND_WIDTH = 132
+_LEGEND_WIDTH = 124
 
 
 class DepthMap(QWidget):
@@ -53,9 +53,22 @@ class DepthMap(QWidget):
             painter.drawPolygon(polygon(corner + outline * zoom))
             painter.setPen(QColor(theme.current().muted))
             draw_colour_bar(painter, self._scale, legend)
-            size = "{:.3g} × {:.3g} mm".format(*cells * self.grid.pitch_mm)
-            below = legend.translated(0, legend.height() + 8)
-            painter.drawText(below, Qt.AlignmentFlag.AlignLeft, f"Map: {size}\nGrey: not seen")
+            _draw_ruler(
+                painter, legend.translated(0, legend.height() + 10), zoom / self.grid.pitch_mm
+            )
+            if np.isnan(self.grid.depth_mm).any():
+                painter.drawText(
+                    legend.translated(0, legend.height() + line + 14), "Grey: not seen"
+                )
+
+
+def _draw_ruler(painter: QPainter, area: QRectF, pixels_per_mm: float) -> None:
+    longest_mm = 0.5 * area.width() / pixels_per_mm
+    decade = 10 ** np.floor(np.log10(longest_mm))
+    length_mm = max(step * decade for step in (1, 2, 5) if step == 1 or step * decade <= longest_mm)
+    length, middle = length_mm * pixels_per_mm, area.top() + painter.fontMetrics().height() / 2
+    painter.fillRect(QRectF(area.left(), middle - 1, length, 3), painter.pen().color())
+    painter.drawText(area.translated(length + 6, 0), f"{length_mm:g} mm")
 
 
 class DepthPane(QFrame):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QLayout, QPushButton, QSizePolicy, QWidget
 
 from inspector_app.gui.inspect import wording
 from inspector_app.gui.inspect.budget import Budget
@@ -12,12 +12,9 @@ from inspector_app.gui.inspect.marking import OUTLINE, Marking
 from inspector_app.gui.model import Model
 from inspector_app.gui.widgets import Glyph, button, clear, column, label, link, row, rule
 from inspector_app.inspection.results import finding_text, remarks
-from inspector_app.measure.annotation import REFERENCE_SHAPES
+from inspector_app.measure.annotation import REFERENCE_SHAPES, TOOLS
 from inspector_app.measure.measurement import Measurement
 from inspector_app.measure.verdict import DECISION_RULE, Verdict
-
-# A few diagnosed pixels lie along any rim; below this share they are not worth a mention.
-_NOTABLE_SHARE = 0.005
 
 
 class Details(QWidget):
@@ -28,19 +25,19 @@ class Details(QWidget):
         self._explained: str | None = None  # the quantity whose budget the user asked for
         self._numbers, self._budget = column(spacing=6), column()
         self.reference = QComboBox()
-        self.reference.addItems([shape.capitalize() for shape in REFERENCE_SHAPES])
+        self.reference.addItems([f"{shape.capitalize()} reference" for shape in REFERENCE_SHAPES])
+        self.reference.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.reference.setAccessibleName("Reference surface")
         self.reference.setToolTip("The shape that is fitted to the sound metal, tinted green.")
         self.reference.activated.connect(self._choose_reference)
-        self.correct = button("Correct outline", self._toggle_outline, "outline")
+        self.correct = button("Correct outline", self._toggle_outline)
         self.correct.setCheckable(True)
         self.restore = link("Use the outline that was found", self._restore_outline)
         self._box_controls = QWidget()
-        reference = row(
-            label("Reference", "muted", wrap=False), self.reference, None, self.correct, spacing=6
-        )
-        self._box_controls.setLayout(column(rule(), reference, self.restore))
-        self.setLayout(column(self._numbers, self._budget, self._box_controls, None, margin=12))
+        controls = row(self.reference, self.correct, spacing=6)
+        controls.setStretch(0, 1)
+        self._box_controls.setLayout(column(rule(), controls, self.restore))
+        self.setLayout(column(self._numbers, self._box_controls, self._budget, None, margin=10))
         model.changed.connect(self._refresh)
         marking.changed.connect(lambda: self.correct.setChecked(marking.tool == OUTLINE))
         self._refresh()
@@ -64,19 +61,22 @@ class Details(QWidget):
         if entry.measurement is None:
             self._numbers.addWidget(label("Measuring…", "muted"))
             return
-        self._show_numbers(entry.measurement)
-        self._show_verdicts(inspection.verdicts(entry))
+        verdicts = inspection.verdicts(entry)
+        self._show_numbers(entry.measurement, verdicts)
+        self._show_verdicts(verdicts)
         self._show_remarks(entry.measurement)
 
-    def _show_numbers(self, result: Measurement) -> None:
+    def _show_numbers(self, result: Measurement, verdicts: tuple[Verdict, ...]) -> None:
         if finding := finding_text(result):
             self._numbers.addWidget(label(finding.capitalize(), "value"))
         lines = column(spacing=0)
         self._numbers.addLayout(lines)
         group = QButtonGroup(lines)
+        order = {name: place for place, name in enumerate(TOOLS[result.tool].quantities)}
         wanted = self._explained in result.quantities
-        explained = self._explained if wanted else wording.main_quantity(result)
-        for name, quantity in result.quantities.items():
+        explained = self._explained if wanted else wording.main_quantity(result, verdicts)
+        for name in sorted(result.quantities, key=lambda name: order.get(name, len(order))):
+            quantity = result.quantities[name]
             line = QPushButton(checkable=True, checked=name == explained)  # type: ignore[call-overload]
             line.setProperty("role", "line")
             line.setAccessibleName(f"{name} {quantity}")
@@ -113,13 +113,8 @@ class Details(QWidget):
         for remark in remarks(result):
             icon, role = ("warning", "bad") if result.refused else ("info", "muted")
             self._add_marked(icon, role, label(remark, "" if result.refused else role))
-        diagnosed = {name: s for name, s in result.diagnosed.items() if s >= _NOTABLE_SHARE}
-        if diagnosed:
-            shares = (f"{s:.0%} {name.lower().replace('_', ' ')}" for name, s in diagnosed.items())
-            text = f"It rests on pixels where matching went wrong: {', '.join(shares)}."
-            self._add_marked(
-                "review", "muted", label(text, "muted"), link("Review them", self._review)
-            )
+        if result.diagnosed:
+            self._add_marked("review", "accent", link("Review these pixels", self._review))
 
     def _add_marked(self, icon: str, role: str, *parts: QWidget) -> None:
         line = row(column(Glyph(icon, role, 16), None), column(*parts, spacing=2), spacing=6)

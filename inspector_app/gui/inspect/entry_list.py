@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from inspector_app.gui import theme
 from inspector_app.gui.inspect import wording
 from inspector_app.gui.model import Model
+from inspector_app.gui.widgets import plain_tip
 from inspector_app.measure.verdict import overall
 
 _MOST_ROWS = 5  # more than this scroll
@@ -46,12 +47,14 @@ class EntryList(QTreeWidget):
             for index, entry in enumerate(model.entries):
                 item = self.topLevelItem(index) or QTreeWidgetItem(self)
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                outcome = overall(model.inspection.verdicts(entry)) if entry.measurement else None
-                for place, text in enumerate((entry.name, wording.headline(entry), outcome or "")):
+                verdicts = model.inspection.verdicts(entry) if entry.measurement else ()
+                outcome, number = overall(verdicts), wording.headline(entry, verdicts)
+                for place, text in enumerate((entry.name, number, outcome or "")):
                     item.setText(place, text)
                 colour = getattr(theme.current(), wording.OUTCOME_ROLES.get(outcome or "", "text"))
                 item.setIcon(2, theme.icon(outcome, colour) if outcome else QIcon())
                 item.setForeground(2, QColor(colour))
+                item.setToolTip(0, plain_tip(entry.name))
                 item.setTextAlignment(
                     1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
                 )

@@ -1,7 +1,11 @@
 """A measurement in a few words, for the list, the photo and the cloud."""
 
+from collections.abc import Sequence
+
 from inspector_app.inspection.document import Entry
+from inspector_app.measure.annotation import TOOLS
 from inspector_app.measure.measurement import Measurement
+from inspector_app.measure.verdict import Verdict, overall
 
 OUTCOME_ROLES = {"pass": "good", "fail": "bad", "undecided": "warning"}
 _HEADLINES = {"point": ("range",), "profile": ("depth", "height", "length")}
@@ -11,21 +15,23 @@ def quantity_title(name: str) -> str:
     return {"circumferential": "Around pipe", "axial": "Along pipe"}.get(name, name.capitalize())
 
 
-def main_quantity(result: Measurement) -> str | None:
-    names = (*_HEADLINES.get(result.tool, ()), *result.quantities)
+def main_quantity(result: Measurement, verdicts: Sequence[Verdict] = ()) -> str | None:
+    """Return the quantity that decides the verdict, else the one that the tool is for."""
+    deciding = (v.limit.quantity for v in verdicts if v.outcome == overall(verdicts))
+    names = (*deciding, *_HEADLINES.get(result.tool, ()), *result.quantities)
     return next((name for name in names if name in result.quantities), None)
 
 
-def headline(entry: Entry) -> str:
+def headline(entry: Entry, verdicts: Sequence[Verdict] = ()) -> str:
     result = entry.measurement
     if result is None:
         return "measuring…"
     if result.kind == "none":
         return "no defect"
-    name = main_quantity(result)
+    name = main_quantity(result, verdicts)
     if name is None:
         return "refused"
-    named = result.tool in ("box", *_HEADLINES) and name != "length"
+    named = len(TOOLS[result.tool].quantities) > 1 and (name != "length" or bool(verdicts))
     return f"{name} " * named + str(result.quantities[name])
 
 

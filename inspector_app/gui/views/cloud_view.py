@@ -88,7 +88,11 @@ class CloudView(QWidget):
     def look_at(self, points_mm: Array) -> None:
         """Close in on some points, from the present direction."""
         if self.orbit:
-            self._look(Orbit.around(points_mm, self.orbit.view_from_world).zoomed(0.5))
+            self._look(Orbit.around(points_mm, self.orbit.view_from_world).zoomed(0.4))
+
+    def look_across(self, outline_mm: Array) -> None:
+        """Close in on an outline, from low enough over its plane to show what is below it."""
+        self._look(Orbit.across(outline_mm).zoomed(0.5))
 
     def to_screen(self, points_mm: Array) -> Array:
         assert self.orbit

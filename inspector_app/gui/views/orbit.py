@@ -11,6 +11,7 @@ from inspector_app.core.arrays import Array
 _FOCAL = 2.0  # in units of the view's shorter side
 _TURN_PER_PIXEL = 0.008
 _FIRST_TURN = (-0.45, 0.3, 0.0)  # far enough from the photo's own view to show relief
+_LOW_TURN = (-0.9, 0.15, 0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,13 @@ class Orbit:
         span = np.maximum(high - low, 1.0)
         distance = 1.08 * _FOCAL * span[:2].max() + span[2] / 2
         return cls((low + high) / 2 @ view_from_world, float(distance), view_from_world)
+
+    @classmethod
+    def across(cls, outline_mm: Array) -> "Orbit":
+        away = np.linalg.eigh(np.cov(outline_mm.T))[1][:, 0]
+        away *= np.sign(away @ outline_mm[0]) or 1
+        face_on = cv2.Rodrigues(np.cross(away, [0, 0, 1]))[0]
+        return cls.around(outline_mm, cv2.Rodrigues(np.array(_LOW_TURN))[0] @ face_on)
 
     def focal_px(self, size: tuple[int, int]) -> float:
         return _FOCAL * min(size)

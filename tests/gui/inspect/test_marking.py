@@ -29,9 +29,10 @@ def test_a_dragged_box_gives_the_numbers_of_the_command_line_and_python(
         main(["measure", left, right, "--rig", rig, "--box", ",".join(map(str, box)), "--json"])
         == 0
     )
+    (printed,) = json.loads(capsys.readouterr().out)["measurements"]
     assert (
-        json.loads(capsys.readouterr().out)["measurements"]
-        == results_json(hands.model.inspection)["measurements"]
+        printed["quantities"]
+        == results_json(hands.model.inspection)["measurements"][0]["quantities"]
     )
     matched = inspector_app.reconstruct(
         inspector_app.read_pair(left, right), inspector_app.read_rig(rig)

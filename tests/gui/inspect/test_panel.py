@@ -78,7 +78,7 @@ def test_a_measurement_on_diagnosed_pixels_links_to_review(hands, length, settle
     hands.model.store_result(0, entry, replace(entry.result, diagnosed={"SMALL_OBJECT": 0.25}))
     settle()
     assert "25%" in words(hands.inspect.panel)
-    hands.press("Review them")
+    hands.press("Review these pixels")
     settle()
     assert hands.window.workspace is hands.window.workspaces["Review"]
 
@@ -90,7 +90,7 @@ def test_the_cloud_takes_each_colouring_in_both_themes(hands, pit):
         for index in range(pane.colouring.count()):
             pane.colouring.setCurrentIndex(index)
             pictures.append(bytes(pane.view.grab().toImage().bits()))
-    assert len(set(pictures)) == 6
+    assert len(set(pictures)) == 8
     pane.colouring.setCurrentText("Depth")
     depth_mm, colours = pane.cloud.points_mm[:, 2], pane.view.points.colours.astype(int)
     warmth = colours[:, 0] - colours[:, 2]
