@@ -1,13 +1,16 @@
 """A rig in an operator's words, and as plain data."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from inspector_app.core.lens import Lens
 from inspector_app.core.quantity import Contribution, Quantity
 from inspector_app.core.rig import Rig, Verification
+
+if TYPE_CHECKING:
+    from inspector_app.calibration.outcome import Calibration
 
 
 def baseline(rig: Rig) -> Quantity:
@@ -74,4 +77,27 @@ def rig_json(rig: Rig) -> dict[str, Any]:
         "T": rig.translation_mm.tolist(),
         "provenance": rig.provenance,
         "verifications": [vars(check) for check in rig.verifications],
+    }
+
+
+def calibration_json(calibration: "Calibration") -> dict[str, Any]:
+    accuracy = calibration.accuracy
+    return rig_json(calibration.rig) | {
+        "board": vars(calibration.board),
+        "lens_model": calibration.model,
+        "residual_px": calibration.error_px,
+        "held_out_percent": 100 * accuracy.held_out,
+        "distance_mm": accuracy.distance_mm,
+        "length_mm": accuracy.length.value,
+        "length_U95_mm": accuracy.length.u95,
+        "depth_U95_mm": accuracy.depth.u95,
+        "views": [
+            {
+                "name": result.view.name,
+                "error_px": None if result.set_aside else result.error_px,
+                "remark": result.remark,
+            }
+            for result in calibration.results
+        ],
+        "notes": [*calibration.remarks, *calibration.advice],
     }

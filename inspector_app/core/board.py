@@ -11,6 +11,8 @@ from inspector_app.core.arrays import Array
 from inspector_app.core.refusal import Refusal
 
 PATTERNS = ("chessboard", "charuco", "circles")
+# With a pitch of 20 mm, these fill a sheet of A4.
+USUAL_COUNTS = {"chessboard": (11, 8), "charuco": (12, 9), "circles": (11, 8)}
 DICTIONARIES = tuple(sorted(n for n in dir(cv2.aruco) if n.startswith("DICT_") and n.isupper()))
 MOST_PER_SIDE = 100
 # Relative standard uncertainty of a pitch that nobody measured: an office printer's scale.

@@ -1,5 +1,7 @@
 """Whether a pair was taken by its rig. Only positive evidence of another geometry refuses it."""
 
+from contextlib import suppress
+
 import cv2
 import numpy as np
 
@@ -12,6 +14,7 @@ from inspector_app.stereo.row_offsets import ENOUGH, Consensus, consensus, find_
 
 # Rows may be off by this share of the photo's long side, and always by one pixel.
 _LARGEST_MISALIGNMENT = 0.0011
+_OFF_CENTRE = 0.15
 
 
 class EyesExchanged(Refusal):
@@ -47,13 +50,6 @@ def check_photos(pair: Pair, rig: Rig) -> None:
             "The photos are {} pixels, but the rig is for {}×{}.".format(size, *rig.image_size),
             "Take them in the mode that was calibrated, or calibrate this one.",
         )
-    centre = (rig.left.matrix[:2, 2] + rig.right.matrix[:2, 2]) / 2
-    if not rig.image_size and np.abs(centre / pair.left.size - 0.5).max() > 0.2:
-        raise RigMisfit(
-            f"The photos are {size} pixels, but the rig seems to be for about "
-            f"{2 * centre[0]:.0f}×{2 * centre[1]:.0f}.",
-            "Calibrate this mode or, if the rig is right, state its size with --size.",
-        )
     for eye, photo in (("left", pair.left), ("right", pair.right)):
         if _is_blank(photo):
             raise Refusal(
@@ -68,40 +64,55 @@ def check_rows(frame: Rectification, left_rgb: Array, right_rgb: Array) -> float
 
     It is zero where there is too little texture to tell.
     """
+    rig, size = frame.rig, frame.left.photo_size
+    centre = (rig.left.matrix[:2, 2] + rig.right.matrix[:2, 2]) / 2
+    if rig.image_size or np.abs(centre / size - 0.5).max() < _OFF_CENTRE:
+        return _misalignment(frame, left_rgb, right_rgb) or 0.0
+    # The rig states no size, and its lenses' centres suggest another: the rows must vouch for it.
+    with suppress(RigMisfit):
+        if (misalignment := _misalignment(frame, left_rgb, right_rgb)) is not None:
+            return misalignment
+    raise RigMisfit(
+        f"The photos are {size[0]}×{size[1]} pixels, but the rig seems to be for about "
+        f"{2 * centre[0]:.0f}×{2 * centre[1]:.0f}.",
+        "Calibrate this mode or, if the rig is right, state its size with --size.",
+    )
+
+
+def _misalignment(frame: Rectification, left_rgb: Array, right_rgb: Array) -> float | None:
     matches = find_matches(left_rgb, right_rgb)
     if len(matches.left_xy) < ENOUGH:
-        return 0.0
+        return None
     first, second = frame.left.to_photo(matches.left_xy), frame.right.to_photo(matches.right_xy)
     if np.mean(np.linalg.norm(first - second, axis=1) < 0.3 / matches.scale) > 0.8:
         raise _same_photo()
     limit = max(1.0, _LARGEST_MISALIGNMENT * max(frame.left.photo_size))
-    given, given_behind = _judge(frame, matches.left_xy, matches.right_xy, limit)
-    if given and not given_behind and given.offset_px < 0.25 * limit:
+    given, behind = _judge(frame, matches.left_xy, matches.right_xy, limit)
+    if given and not behind and given.offset_px < 0.25 * limit:
         return given.offset_px
-    exchanged, exchanged_behind = _judge(
-        frame, frame.left.from_photo(second), frame.right.from_photo(first), limit
-    )
-    evidence = given or exchanged
+    crossed_xy = frame.left.from_photo(second), frame.right.from_photo(first)
+    crossed, crossed_behind = _judge(frame, *crossed_xy, limit)
+    evidence = given or crossed
     if evidence is None:
-        return 0.0
+        return None
     moved = given is None or given.offset_px > limit
     sample = evidence.agree[:: max(len(evidence.agree) // 24, 1)]
-    if moved and matches.repeats_on_own_row(sample).mean() > 0.5:
-        return 0.0
-    fits_exchanged = exchanged and not exchanged_behind and exchanged.offset_px < limit
-    if exchanged and fits_exchanged:
-        if given is None or given_behind or given.offset_px > 4 * exchanged.offset_px + 0.3:
+    if (moved or behind) and matches.repeats_on_own_row(
+        sample, frame.disparity_at_infinity
+    ).mean() > 0.5:
+        return None
+    if crossed and not crossed_behind and crossed.offset_px < limit:
+        plainly_better = given is None or behind or given.offset_px > 4 * crossed.offset_px + 0.3
+        if plainly_better:
             raise EyesExchanged
-    if given is None:
-        return 0.0
-    if given_behind or moved:
-        sign = f"rows are {given.offset_px:.1f} pixels off" if moved else "part lies behind it"
+    if given and (behind or moved):
+        sign = f"rows are {given.offset_px:.1f} pixels off" if moved else "part lies behind them"
         raise RigMisfit(
-            f"These photos do not fit the rig: by this calibration the {sign}. A camera was "
-            "knocked or refocused, or the calibration is another camera's.",
+            f"These photos do not fit the rig's cameras: the {sign}. A camera was knocked or "
+            "refocused, or the calibration is another camera's.",
             "Calibrate again.",
         )
-    return given.offset_px
+    return given.offset_px if given else None
 
 
 def _judge(

@@ -25,15 +25,18 @@ class Matches:
     textures: tuple[Array, Array]  # the band-passed views, at `scale` of their size
     scale: float
 
-    def repeats_on_own_row(self, chosen: Array) -> Array:
-        """Tell for each chosen match whether its own row has one as good: a repeating pattern."""
+    def repeats_on_own_row(self, chosen: Array, least_disparity: float) -> Array:
+        """Tell for each chosen match whether its own row has one as good in front of the rig."""
         left, right = self.textures
         repeats = []
         for (x, y), likeness in zip(
             (self.left_xy[chosen] + 0.5) * self.scale - 0.5, self.likeness[chosen], strict=True
         ):
             patch = cv2.getRectSubPix(left, (_PATCH, _PATCH), (x, y))
-            row = cv2.getRectSubPix(right, (right.shape[1], _PATCH), ((right.shape[1] - 1) / 2, y))
+            width = int(
+                np.clip(x - least_disparity * self.scale + _PATCH / 2, _PATCH, right.shape[1])
+            )
+            row = cv2.getRectSubPix(right, (width, _PATCH), ((width - 1) / 2, y))
             best = cv2.matchTemplate(row, patch, cv2.TM_CCOEFF_NORMED).max()
             repeats.append(1 - best < 1.3 * (1 - likeness) + 0.02)
         return np.array(repeats, bool)
