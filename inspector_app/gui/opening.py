@@ -8,7 +8,7 @@ from pathlib import Path
 from inspector_app.calibration.rig_import import RIG_SUFFIXES, read_rig, understand_rig
 from inspector_app.core.folders import state_folder
 from inspector_app.core.pair import Pair
-from inspector_app.core.pair_names import PHOTO_SUFFIXES, PairFiles, find_pairs
+from inspector_app.core.pair_names import PHOTO_SUFFIXES, PairFiles, find_pairs, pair_name
 from inspector_app.core.photo_files import read_pair, swapped
 from inspector_app.core.progress import Progress
 from inspector_app.core.refusal import Refusal
@@ -183,7 +183,7 @@ def _read(
             if current and not same_rig(rig, current):
                 said += ("The rig.yaml beside the photos was used, not the current rig.",)
         pair = read_pair(*files.paths, eye_size=rig.image_size if rig else None)
-        opened.append(_Opened(_name(files.left), pair, rig, said))
+        opened.append(_Opened(pair_name(files.left), pair, rig, said))
     return opened
 
 
@@ -197,11 +197,6 @@ def _pair_up(paths: list[Path]) -> tuple[Sequence[PairFiles], tuple[str, ...]]:
     pairing = find_pairs(paths)
     alone = ", ".join(path.name for path in pairing.leftovers[:5])
     return pairing.pairs, (f"Left out, with no other eye: {alone}.",) * bool(alone)
-
-
-def _name(left: Path) -> str:
-    only_the_eye = left.stem.lower() in ("left", "right", "l", "r", "im0", "im1")
-    return (only_the_eye and left.absolute().parent.name) or left.stem
 
 
 def _is_photo(path: Path) -> bool:
