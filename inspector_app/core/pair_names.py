@@ -88,7 +88,7 @@ def find_partner(path: Path) -> PairFiles | None:
 
 
 def pair_name(left: Path) -> str:
-    """Name a pair after its left file without the eye: part7_L is part7, and left.jpg its folder."""
+    """Name a pair after its left file, less the eye: part7_L is part7, and left its folder."""
     eye = r"(?:left|right|links|rechts|[lr左右]|im[01])"
     name = re.sub(rf"^{eye}(?:[\W_]+|$)(?=\d|$)|[\W_]+{eye}$", "", left.stem, count=1, flags=re.I)
     return name or left.absolute().parent.name or left.stem
