@@ -29,7 +29,7 @@ def try_sample(program: Path, samples: Path) -> None:
             return {path: path.stat().st_mtime_ns for path in home.rglob("*.nb[ci]")}
 
         (found,) = json.loads(run(*measure, "--save", "a.inspection", "--json"))["measurements"]
-        length, true = found["quantities"]["length"]["value"], defect["length_mm"]
+        length, true = found["quantities"]["length"]["value"], defect["sizes"]["length"]
         require(
             abs(length / true - 1) < 0.05, f"a length of {true:.1f} mm measures {length:.1f} mm"
         )
