@@ -4,15 +4,27 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtGui import QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QFormLayout, QMenu, QMessageBox
 
 from inspector_app.core.version import __version__
 from inspector_app.gui import theme
 from inspector_app.gui.context import Context
 from inspector_app.gui.opening import same_rig
+from inspector_app.gui.widgets import button, column, label, row
 from inspector_app.simulate.samples import list_samples
 
 _Key = QKeySequence.StandardKey
+_GESTURES = {
+    "Drag on the photo": "Draw a box or a line; move or resize the selected one",
+    "Click": "Mark a point, on the photo or in the cloud; select a measurement",
+    "Enter, double click": "End a polyline or a polygon",
+    "Backspace": "Take back the last point",
+    "Arrow keys": "Nudge by one pixel; with Shift, a point by a tenth",
+    "Wheel": "Zoom",
+    "Right drag, Space and drag": "Pan",
+    "Drag in the cloud": "Turn it",
+    "Esc": "Give up the gesture, then the tool, then what is being computed",
+}
 
 
 def add_menus(context: Context, workspaces: Sequence[str]) -> None:
@@ -39,6 +51,7 @@ def add_menus(context: Context, workspaces: Sequence[str]) -> None:
     for number, name in enumerate(workspaces, 1):
         add("View", name, partial(window.show_workspace, name), f"Ctrl+{number}", group=0)
     add("View", _theme_menu(context), group=9)
+    add("Help", "&Mouse and keys", partial(_show_keys, context), _Key.HelpContents, group=0)
     add("Help", "&About Stereo Inspector", partial(_about, context), group=9)
 
 
@@ -75,6 +88,17 @@ def _plan(context: Context) -> None:
     dialog = PlannerDialog(shot.rig if shot else context.model.rig, context.window)
     dialog.exec()
     dialog.deleteLater()
+
+
+def _show_keys(context: Context) -> None:
+    dialog = QDialog(context.window)
+    dialog.setWindowTitle("Mouse and keys")
+    form = QFormLayout(horizontalSpacing=20)
+    for gesture, effect in _GESTURES.items():
+        form.addRow(label(gesture, "heading", wrap=False), label(effect, wrap=False))
+    dialog.setLayout(column(form, row(None, button("Close", dialog.accept)), margin=16))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
 
 
 def _about(context: Context) -> None:

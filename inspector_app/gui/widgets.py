@@ -174,6 +174,7 @@ class Banner(QFrame):
         super().__init__()
         self._glyph, self._message, self._buttons = Glyph("info"), label(), row()
         self._message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._message.setMinimumWidth(200)  # or one long file name would widen the window
         layout = row(self._glyph, self._message, self._buttons, spacing=10)
         layout.setContentsMargins(10, 6, 8, 6)
         layout.setStretch(1, 1)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QLayout, QPushButton, QSizePolicy, QWidget
 
 from inspector_app.gui.inspect import wording
@@ -17,6 +18,11 @@ from inspector_app.measure.measurement import Measurement
 from inspector_app.measure.verdict import DECISION_RULE, Verdict
 
 
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the panel must not change a measurement
+
+
 class Details(QWidget):
     def __init__(self, model: Model, marking: Marking, review: Callable[[], None]) -> None:
         super().__init__()
@@ -24,7 +30,7 @@ class Details(QWidget):
         self._shown: object = None
         self._explained: str | None = None  # the quantity whose budget the user asked for
         self._numbers, self._budget = column(spacing=6), column()
-        self.reference = QComboBox()
+        self.reference = _Choice()
         self.reference.addItems([f"{shape.capitalize()} reference" for shape in REFERENCE_SHAPES])
         self.reference.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.reference.setAccessibleName("Reference surface")

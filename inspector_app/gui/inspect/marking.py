@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from inspector_app.core.arrays import Array
-from inspector_app.core.refusal import Refusal
 from inspector_app.gui.inspect import shapes
 from inspector_app.gui.model import Model
 from inspector_app.measure.annotation import TOOLS, Annotation
@@ -31,7 +30,6 @@ class Marking(QObject):
     """The chosen tool and the gesture under way. The model hears of a gesture when it ends."""
 
     changed = Signal()
-    refused = Signal(object)
 
     def __init__(self, model: Model, parent: QObject) -> None:
         super().__init__(parent)
@@ -41,12 +39,15 @@ class Marking(QObject):
         self.stroke: list[Array] = []  # the drag that draws a box, a line or an outline
         self.moved: Annotation | None = None  # the selected one, as it is being dragged
         self.active_handle: int | None = None  # what the arrow keys move
+        self.strayed = False  # the last gesture missed the photo
         self._gripped_xy: Array | None = None
         self._subject: tuple[object, ...] = (None, None, None)
         model.changed.connect(self._follow_model)
 
     @property
     def hint(self) -> str:
+        if self.strayed:
+            return "That lies outside the photo. Mark it on the photo."
         if self.tool in _HINTS:
             return _HINTS[self.tool]
         tool = TOOLS[self.tool]
@@ -169,9 +170,9 @@ class Marking(QObject):
 
     def _off_photo(self, points: Array) -> bool:
         off = (points.max(axis=0) < -0.5).any() or (points.min(axis=0) > self._photo_size).any()
-        if off:
-            self.refused.emit(Refusal("That lies outside the photo.", "Mark it on the photo."))
-        return bool(off)
+        self.strayed = bool(off)
+        self.changed.emit()
+        return self.strayed
 
     def _boxes_round(self, xy: Array) -> list[int]:
         """Return the boxes that hold a point, the smallest first."""
@@ -197,6 +198,7 @@ class Marking(QObject):
 
     def _reset(self) -> None:
         self.draft, self.stroke, self.moved, self._gripped_xy = [], [], None, None
+        self.strayed = False
         self.changed.emit()
 
     def _follow_model(self) -> None:

@@ -83,7 +83,7 @@ class PhotoEditor(ImageView):
             self.fit()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._hover_xy = None
+        self._hover_xy, self._nudging = None, False
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -106,7 +106,8 @@ class PhotoEditor(ImageView):
         self._space &= event.key() != _Key.Key_Space or event.isAutoRepeat()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._space = False
+        self._space = self._nudging = False
+        self.update()
 
     @property
     def _reach(self) -> float:

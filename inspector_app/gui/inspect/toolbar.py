@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QSizePolicy, QToolButton
 from inspector_app.gui import theme
 from inspector_app.gui.context import Context
 from inspector_app.gui.inspect.marking import PAN, Marking
-from inspector_app.gui.widgets import icon_button, label, plain_tip, row
+from inspector_app.gui.widgets import icon_button, label, plain_tip, row, set_role
 from inspector_app.measure.annotation import TOOLS
 
 _EVERYDAY = ("box", "length", "point")
@@ -73,6 +73,7 @@ class Toolbar(QFrame):
         self._more.setText(TOOLS[tool].title if unusual else "More")
         theme.set_icon(self._more, tool if unusual else "more")
         self.hint.setText(self._marking.hint)
+        set_role(self.hint, "bad" if self._marking.strayed else "muted")
 
     def _show_shots(self) -> None:
         names = [shot.name for shot in self._model.inspection.shots]

@@ -43,9 +43,11 @@ class InspectWorkspace(QWidget):
         self._pages.addWidget(holder(work))
         self.setFocusProxy(self.photo)
         self._add_actions()
-        self.marking.refused.connect(lambda refusal: context.refuse(refusal))
         self.panel.entries.itemDoubleClicked.connect(self._zoom_to_entry)
-        self.cloud.view.picked.connect(lambda: self.photo.setFocus())
+        # The keys belong to the photo, so that an arrow nudges a point and changes no choice.
+        choices = self.toolbar.shots, self.cloud.colouring, self.panel.details.reference
+        for signal in (self.cloud.view.picked, *(choice.activated for choice in choices)):
+            signal.connect(lambda: self.photo.setFocus())
         for signal in (
             self._model.changed,
             self._model.reconstruction_changed,

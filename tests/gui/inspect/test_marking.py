@@ -146,7 +146,7 @@ def test_marks_keep_their_place_under_zoom_and_a_right_drag_only_pans(hands, pit
 
 def test_a_box_beside_the_photo_is_refused_with_a_remedy(hands, pit):
     hands.box(100, -30, 50, 20)
-    assert "outside the photo. Mark" in hands.window.banner.text()
+    assert "outside the photo. Mark" in words(hands.inspect.toolbar)
     assert not hands.model.entries
 
 
