@@ -30,6 +30,7 @@ class Marking(QObject):
     """The chosen tool and the gesture under way. The model hears of a gesture when it ends."""
 
     changed = Signal()
+    added = Signal()
 
     def __init__(self, model: Model, parent: QObject) -> None:
         super().__init__(parent)
@@ -187,6 +188,7 @@ class Marking(QObject):
         points = np.sort(points, axis=0) if box else points
         self._model.add_entry(Annotation(self.tool, shapes.as_points(points)))
         self.active_handle = None if box else len(points) - 1
+        self.added.emit()
 
     def _correct_outline(self, stroke: Array) -> None:
         entry = self._model.entry

@@ -23,7 +23,7 @@ REFERENCE_TINT = QColor(70, 220, 130, 46)
 def draw_shape(painter: QPainter, tool: str, screen_xy: Array, colour: str) -> None:
     """Draw what the operator marked."""
     box = tool == "box"
-    draw_line(painter, shapes.path(tool, screen_xy), colour, width=1 if box else 1.6, dashed=box)
+    draw_line(painter, shapes.path(tool, screen_xy), colour, width=0.9 if box else 1.6)
     if (tool, len(screen_xy)) in (("point-line", 3), ("plane-depth", 4)):
         leader = np.array([screen_xy[-1], screen_xy[:-1].mean(axis=0)])
         draw_line(painter, leader, colour, width=1, dashed=True)
@@ -60,6 +60,8 @@ def draw_label(
 ) -> None:
     if tool in ("box", "area"):
         above = np.array([screen_xy[:, 0].mean(), screen_xy[:, 1].min()])
+    elif len(screen_xy) == 2:
+        above = screen_xy.mean(axis=0)
     else:
         above = screen_xy[screen_xy[:, 1].argmin()]
     draw_tag(painter, text, above, colour, taken)

@@ -50,6 +50,7 @@ class SidePanel(QFrame):
         self.setProperty("role", "pane")
         self.setMinimumWidth(330)
         self.setLayout(column(self.tabs, self._verdict, rule(), buttons, spacing=0))
+        marking.added.connect(lambda: self.tabs.setCurrentIndex(0))
         model.changed.connect(self._show_outcome)
 
     def edit_limits(self) -> None:

@@ -54,7 +54,7 @@ def draw_line(
     """Draw a path with a dark edge, so that it shows on any metal."""
     points = polygon(np.vstack([screen_xy, screen_xy[:1]]) if closed else screen_xy)
     pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-    for stroke in (QPen(QColor(0, 0, 0, 110), width + 1.6), pen):
+    for stroke in (QPen(QColor(0, 0, 0, 90), 2 * width), pen):
         painter.setPen(stroke)
         painter.drawPolyline(points)
 
