@@ -45,7 +45,7 @@ class MainWindow(QMainWindow):
             self.restoreGeometry(geometry)
 
     @property
-    def workspace(self) -> QWidget:
+    def workspace(self) -> QWidget | None:
         return self._pages.currentWidget()
 
     def show_workspace(self, name: str) -> QWidget:
@@ -55,7 +55,7 @@ class MainWindow(QMainWindow):
             self._pages.addWidget(self.workspaces[name])
         self._pages.setCurrentWidget(self.workspaces[name])
         self._tabs[name].setChecked(True)
-        self.workspace.setFocus()
+        self.workspaces[name].setFocus()
         self.context.enable_actions()
         self._show_rig()
         return self.workspaces[name]

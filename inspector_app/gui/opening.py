@@ -173,7 +173,7 @@ def _read(
             f"These are {len(found)} pairs; at most {MOST_PAIRS} can be opened at once.",
             "Choose fewer, or run a batch from the File menu.",
         )
-    opened = []
+    opened: list[_Opened] = []
     for files in found:
         progress(len(opened) / len(found), files.left.name)
         rig, said, beside = given or current, notes, files.left.parent / "rig.yaml"

@@ -14,7 +14,9 @@ class Budget(QWidget):
     def __init__(self, name: str, quantity: Quantity) -> None:
         super().__init__()
         parts = sorted(quantity.budget, key=lambda part: -part.standard)
-        grid = QGridLayout(verticalSpacing=2, horizontalSpacing=8)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(2)
+        grid.setHorizontalSpacing(8)
         grid.setColumnStretch(1, 1)
         decimals = min(max(2 - math.ceil(math.log10(quantity.u95 or 1)), 0), 6)
         for line, part in enumerate(parts):

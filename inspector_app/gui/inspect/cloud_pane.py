@@ -45,7 +45,7 @@ class CloudPane(QFrame):
         self.view.picked.connect(self._pick)
         self._model.reconstruction_changed.connect(self._rebuild)
         self._model.changed.connect(self._show_marks)
-        marking.changed.connect(lambda: marking.dragging or self._show_marks())
+        marking.changed.connect(lambda: None if marking.dragging else self._show_marks())
 
     def _rebuild(self) -> None:
         reconstruction, self.cloud = self._model.reconstruction, None
@@ -108,7 +108,9 @@ class CloudPane(QFrame):
         columns, rows = cloud.rectified_xy.T
         found = []
         for x, y in rectified:
-            first, last = np.searchsorted(rows, np.int32([y - cloud.step, y + cloud.step + 1]))
+            first, last = np.searchsorted(
+                rows, np.array([y - cloud.step, y + cloud.step + 1], rows.dtype)
+            )
             misses = np.hypot(columns[first:last] - x, rows[first:last] - y)
             if len(misses) and misses.min() < 2 * cloud.step:
                 found.append(cloud.points_mm[first + misses.argmin()])

@@ -15,7 +15,9 @@ _MOST_ROWS = 5  # more than this scroll
 
 class EntryList(QTreeWidget):
     def __init__(self, model: Model) -> None:
-        super().__init__(columnCount=3, rootIsDecorated=False, uniformRowHeights=True)
+        super().__init__(columnCount=3)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self._model = model
         self.setHeaderHidden(True)
         self.setProperty("role", "flat")
@@ -32,7 +34,7 @@ class EntryList(QTreeWidget):
         self._refresh()
 
     def start_renaming(self) -> None:
-        self.editItem(self.currentItem(), 0)
+        self.edit(self.currentIndex().siblingAtColumn(0))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -29,9 +29,9 @@ class InspectWorkspace(QWidget):
         self.welcome, self.banner = Welcome(context), Banner(closable=False)
         self.toolbar = Toolbar(context, self.marking, self._has_pair)
         self.photo = PhotoEditor(context.model, self.marking)
-        self.cloud, self.depth = CloudPane(context, self.marking), DepthPane(context.model)
+        self.cloud, self.relief = CloudPane(context, self.marking), DepthPane(context.model)
         self.panel = SidePanel(context, self.marking, self._review)
-        self._middle = _split(Qt.Orientation.Vertical, {self.cloud: 310, self.depth: 330})
+        self._middle = _split(Qt.Orientation.Vertical, {self.cloud: 310, self.relief: 330})
         body = _split(
             Qt.Orientation.Horizontal, {self.photo: 650, self._middle: 380, self.panel: 330}
         )

@@ -45,8 +45,8 @@ def test_a_dragged_box_gives_the_numbers_of_the_command_line_and_python(
             pit.defects[0].sizes[name], rel=0.1
         )
         assert str(in_window.quantities[name]) in words(hands.inspect.panel)
-    assert hands.inspect.depth.map.grid is in_window.depth_grid
-    assert hands.inspect.depth.plot.profile is in_window.profile
+    assert hands.inspect.relief.map.grid is in_window.depth_grid
+    assert hands.inspect.relief.plot.profile is in_window.profile
     assert str(in_window.quantities["length"]) in [m.label for m in hands.inspect.cloud.view.marks]
 
 
