@@ -29,6 +29,7 @@ from inspector_app.inspection.batch_summary import (
     SUMMARY_NAME,
     BatchRow,
     result_cells,
+    result_problems,
     summary_rows,
 )
 from inspector_app.inspection.compute import measure_shot
@@ -114,9 +115,7 @@ class _Run:
             return BatchRow(name, files.paths, problem=problem)
         if earlier is None:
             save_inspection(result, record)  # A full disk does stop the run.
-        entries = result.shots[0].entries
-        problems = " ".join(f"{e.name}: {e.result.refused}" for e in entries if e.result.refused)
-        cells = result_cells(result)
+        problems, cells = result_problems(result), result_cells(result)
         return BatchRow(name, files.paths, record, result.outcome, problems, cells, bool(earlier))
 
     @property

@@ -53,6 +53,16 @@ def result_cells(inspection: Inspection) -> dict[str, Cell]:
     return cells
 
 
+def result_problems(inspection: Inspection) -> str:
+    """Say what was refused, and what did not pass."""
+    said = []
+    for entry in inspection.shots[0].entries:
+        unmet = [v for v in inspection.verdicts(entry) if v.outcome != "pass"]
+        reasons = [f"{entry.name}, {verdict.limit.quantity}: {verdict.reason}" for verdict in unmet]
+        said += [f"{entry.name}: {entry.result.refused}"] if entry.result.refused else reasons
+    return " ".join(said)
+
+
 def summary_rows(rows: Sequence[BatchRow]) -> Iterator[Row]:
     """Yield the headings, then one row for each pair."""
     given = {column for row in rows for column, cell in row.cells.items() if cell is not None}
