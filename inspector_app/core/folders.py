@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+from inspector_app.core.version import __version__
+
 _APPLICATION = "stereo-inspector"
 _PACKAGE = Path(__file__).parent.parent
 
@@ -26,3 +28,8 @@ def state_folder() -> Path:
 def cache_folder() -> Path:
     """Return the folder for what can be made again, such as compiled kernels."""
     return platformdirs.user_cache_path(_APPLICATION, appauthor=False)
+
+
+def kernel_folder() -> Path:
+    """Return the folder of this version's compiled kernels."""
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels" / __version__)

@@ -6,14 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numba
+import numba.extending
 
-from inspector_app.core.folders import cache_folder
+from inspector_app.core.folders import kernel_folder
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # The installation itself may be read-only.
-numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(cache_folder() / "kernels")  # type: ignore[attr-defined]
+numba.config.CACHE_DIR = str(kernel_folder())  # type: ignore[attr-defined]
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _POOL = ThreadPoolExecutor(THREADS, thread_name_prefix=f"kernel-{os.getpid()}")
@@ -27,9 +28,37 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compile_it(function)
 
 
-def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Do `work` on each item, on every core. `work` must not itself call `spread`."""
-    return list(_POOL.map(work, items))
+def inline(function: Callable[..., Any]) -> Any:
+    """Compile a kernel's helper into its callers. It may not allocate arrays."""
+    options = {"error_model": "numpy", "fastmath": _FAST_MATHS, "_nrt": False}
+    return numba.extending.register_jitable(forceinline=True, **options)(function)
+
+
+def spread(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    report: Callable[[float], None] | None = None,
+) -> list[Result]:
+    """Do `work` on each item, on every core. `work` must not itself call `spread`.
+
+    `report` hears the fraction done, on the calling thread; if it raises, the rest is dropped.
+    """
+    jobs = [_POOL.submit(work, item) for item in items]
+    try:
+        results = []
+        for job in jobs:
+            results.append(job.result())
+            if report:
+                report(len(results) / len(jobs))
+        return results
+    finally:
+        for job in jobs:
+            job.cancel()
+
+
+def together(*jobs: Callable[[], Any]) -> list[Any]:
+    """Do different jobs side by side, and return their results."""
+    return spread(lambda job: job(), jobs)
 
 
 def over_rows(rows_kernel: Callable[..., Any], height: int, *arguments: Any) -> None:

@@ -16,3 +16,4 @@ class Reconstruction:
     right_rgb: Array
     map: DisparityMap
     misalignment_px: float = 0.0  # how far this pair's rows are from where the rig puts them
+    raw: DisparityMap | None = None  # as matched or imported, before refinement and sub-pixel

@@ -1,11 +1,75 @@
-"""Compile the kernels ahead of their first use."""
+"""Compile the kernels once per installation, and never in the window's own process.
+
+Numba's compiler holds the GIL, so a child process fills the cache on disk and this one loads it.
+"""
+
+import hashlib
+import platform
+import subprocess
+import sys
+import threading
+import time
+from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 
+from inspector_app.core.folders import kernel_folder
+from inspector_app.core.progress import Progress, silent
 
-def warm_up() -> None:
-    """Make every kernel of the matcher ready. It blocks: call it off the GUI thread."""
+_PACKAGE = Path(__file__).parent.parent
+_USUAL_SECONDS = 20
+_working, _ready = threading.Lock(), threading.Event()
+
+
+def warm_up(progress: Progress = silent) -> None:
+    """Make every kernel ready. Any thread but the GUI's may call it, any number of times."""
+    start = time.monotonic()
+
+    def report() -> None:
+        seconds = time.monotonic() - start
+        progress(seconds / (seconds + _USUAL_SECONDS / 2), "Preparing for first use")
+
+    while not _working.acquire(timeout=0.1):
+        report()
+    try:
+        if not _ready.is_set() and not _stamp().exists():
+            with _compiler() as child:
+                try:
+                    while child.poll() is None:
+                        report()
+                        time.sleep(0.1)
+                finally:
+                    child.kill()
+        if not _ready.is_set():
+            compile_kernels()
+    finally:
+        _working.release()
+
+
+def compile_kernels() -> None:
+    """Compile or load, in this process, all that matching a pair runs."""
     from inspector_app.stereo.matching import match
 
-    texture = np.random.default_rng(0).integers(0, 255, (96, 200), np.uint8)
-    match(texture[:, :-8], texture[:, 8:])
+    # Two levels of the pyramid, a nearer square and a misalignment leave no kernel unused.
+    noise = np.random.default_rng(0).integers(0, 240, (130, 280, 3), np.uint8)
+    left, right = noise[1:, :-8].copy(), noise[1:, 8:] // 4 * 3 + noise[:-1, 8:] // 4
+    left[40:80, 120:160] = right[40:80, 100:140]
+    match(left, right)
+    match(left, right, preview=True)
+    _stamp().touch()
+    _ready.set()
+
+
+def _compiler() -> subprocess.Popen[bytes]:
+    frozen = getattr(sys, "frozen", False)
+    command = [sys.executable, *([] if frozen else ["-m", _PACKAGE.name]), "warm-up"]
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command, cwd=_PACKAGE.parent, stdin=quiet, stdout=quiet, stderr=quiet)
+
+
+def _stamp() -> Path:
+    """Return the file whose presence says that this very installation has been compiled."""
+    sources = [Path(sys.executable), *sorted(_PACKAGE.rglob("*.py"))]
+    identity = platform.node(), version("numba"), [(p, p.stat().st_mtime_ns) for p in sources]
+    return kernel_folder() / f"ready-{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}"

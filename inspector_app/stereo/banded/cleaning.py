@@ -1,0 +1,81 @@
+"""From a level's cheapest disparities to those worth keeping."""
+
+import cv2
+import numpy as np
+
+from inspector_app.core.arrays import Array
+from inspector_app.core.kernels import kernel, spread
+from inspector_app.stereo.maps import despeckled, enlarged
+
+_u = np.uintp
+_STRIP, _HALO = 256, 12
+# Noise shows as failed checks sprinkled far and wide. An occlusion's lie in a narrow band.
+_NOISE_WINDOW, _NOISE_SHARE, _NOISE_EXTENT = (15, 15), 0.03, np.ones((25, 25), np.uint8)
+# The coarser level is kept only where it departs less than this from a plane.
+_SMOOTH_BEND = 0.5
+# A larger departure from the coarser level is no noise but a thing that it could not see.
+_LARGEST_NOISE = np.float32(3)
+_AGREEMENT = np.float32(1.5)
+
+
+def cleaned(
+    disparity: Array, bidders: Array, coarse: Array | None, speckle_area: int
+) -> tuple[Array, Array]:
+    """Check left against right, drop speckles, and keep `coarse` where this level is only noise.
+
+    Return the disparity and the mask of what came from `coarse`.
+    """
+    height, width = disparity.shape
+    kept, inherited = np.empty_like(disparity), np.zeros(disparity.shape, bool)
+
+    def clean(start: int) -> None:
+        top, end = max(start - _HALO, 0), min(start + step + _HALO, height)
+        chosen = cv2.medianBlur(cv2.medianBlur(disparity[top:end], 3), 3)
+        strip = chosen.copy()
+        _void_outbid(strip, bidders[top:end])
+        strip = despeckled(strip, speckle_area)
+        core = slice(start - top, start - top + step)
+        if coarse is not None:
+            smooth = _smooth_part(coarse[top // 2 : end // 2 + 1])
+            guess = enlarged(smooth, (end - top, width), 2.0, np.inf)
+            failed = cv2.blur((np.isnan(strip) & (guess == guess)) * np.uint8(255), _NOISE_WINDOW)
+            failed = cv2.morphologyEx(failed, cv2.MORPH_OPEN, _NOISE_EXTENT)
+            noisy = failed[core] > 255 * _NOISE_SHARE
+            _inherit(strip[core], chosen[core], guess[core], noisy, inherited[start : start + step])
+        kept[start : start + step] = strip[core]
+
+    step = 2 * -(-height // (4 * -(-height // (2 * _STRIP))))  # even, as is the number of strips
+    spread(clean, range(0, height, step))
+    return kept, inherited
+
+
+def _smooth_part(coarse: Array) -> Array:
+    """Void everything near a depth edge or a void."""
+    known = cv2.patchNaNs(coarse.copy(), -1e6)
+    bend = cv2.dilate(cv2.absdiff(known, cv2.blur(known, (5, 5))), None)
+    return np.where(bend <= _SMOOTH_BEND, coarse, np.float32(np.nan))
+
+
+@kernel
+def _void_outbid(disparity: Array, bidders: Array) -> None:
+    """The left-right check: void each pixel whose match went to another, more than 1 px away."""
+    height, width = disparity.shape
+    for y in range(height):
+        row, winners = disparity[y], bidders[y]
+        for x in range(width):
+            there = np.int32(np.float32(x + 1) + np.float32(0.5) - row[_u(x)]) - 1
+            if not 0 <= there < width or (winners[_u(there)] - x + 1) & 255 > 2:
+                row[_u(x)] = np.nan
+
+
+@kernel
+def _inherit(kept: Array, chosen: Array, guess: Array, noisy: Array, inherited: Array) -> None:
+    """Take `guess` where it is noisy, and for a failed pixel that chose much the same."""
+    for y in range(kept.shape[0]):
+        for x in range(kept.shape[1]):
+            own, coarse = kept[y, x], guess[y, x]
+            departure, failed = abs(chosen[y, x] - coarse), own != own
+            take = (failed & (departure < _AGREEMENT)) | (
+                noisy[y, x] & (coarse == coarse) & (failed | (departure < _LARGEST_NOISE))
+            )
+            kept[y, x], inherited[y, x] = coarse if take else own, take

@@ -1,0 +1,99 @@
+"""Windows that grow for as long as the surface stays flat within its noise.
+
+Each step averages a cell with the midpoint of two cells on either side of it, twice as far away as
+in the last step. A midpoint is exact on any slope; at a rim or a depth edge it is far off and is
+left out.
+"""
+
+import numpy as np
+
+from inspector_app.core.arrays import Array
+from inspector_app.core.kernels import inline, kernel, over_rows
+
+_u, _f = np.uintp, np.float32
+# A midpoint farther than this from the cell is across a depth edge.
+EDGE_PX = 0.8
+# A midpoint counts half when it is this many standard deviations away.
+_SIGNIFICANT = 3.0
+# Correlation of a cell's error with the midpoint's, whose windows overlap its own.
+_OVERLAP = 0.35
+
+
+def smoothed(surface: Array, steps: tuple[int, ...]) -> Array:
+    """Smooth (H, W) disparities, but not across depth edges."""
+    return _in_steps(_smooth, surface[None], steps)[0]
+
+
+def widened(surface: Array, estimate: Array, variance: Array, steps: tuple[int, ...]) -> Array:
+    """Return all three after `steps`. `surface`, the matcher's, is smoothed and shows the edges."""
+    return _in_steps(_widen, np.stack([surface, estimate, variance]), steps)
+
+
+def _in_steps(step_kernel: object, planes: Array, steps: tuple[int, ...]) -> Array:
+    between, result = np.empty_like(planes), np.empty_like(planes)
+    for step in steps:
+        over_rows(step_kernel, planes.shape[1], planes, between, step, 0)
+        over_rows(step_kernel, planes.shape[1], between, result, 0, step)
+        planes = result
+    return planes
+
+
+@inline
+def _flat(before: float, own: float, after: float) -> tuple[bool, float]:
+    bend = _f(0.5) * (before + after) - own
+    flat = abs(bend) < _f(EDGE_PX)
+    return flat, own + _f(0.5) * bend if flat else own
+
+
+@kernel
+def _smooth(planes: Array, out: Array, dx: int, dy: int, first_row: int, end_row: int) -> None:
+    _, height, width = planes.shape
+    for y in range(first_row, end_row):
+        reach = dy if dy <= y < height - dy else 0
+        above, own, below, result = (
+            planes[0, y - reach],
+            planes[0, y],
+            planes[0, y + reach],
+            out[0, y],
+        )
+        for x in range(min(dx, width)):
+            result[x], result[width - 1 - x] = own[x], own[width - 1 - x]
+        for x in range(width - 2 * dx):
+            result[_u(x + dx)] = _flat(above[_u(x)], own[_u(x + dx)], below[_u(x + 2 * dx)])[1]
+
+
+@kernel
+def _widen(planes: Array, out: Array, dx: int, dy: int, first_row: int, end_row: int) -> None:
+    _, height, width = planes.shape
+    for y in range(first_row, end_row):
+        inside = dy <= y < height - dy
+        for plane in range(3):
+            for x in range(min(dx, width) if inside else width):
+                out[plane, y, x] = planes[plane, y, x]
+                out[plane, y, width - 1 - x] = planes[plane, y, width - 1 - x]
+        if not inside:
+            continue
+        surface, estimate, variance = planes[0], planes[1], planes[2]
+        up, row, down = _u(y - dy), _u(y), _u(y + dy)
+        for i in range(width - 2 * dx):
+            before, x, after = _u(i), _u(i + dx), _u(i + 2 * dx)
+            flat, smooth = _flat(surface[up, before], surface[row, x], surface[down, after])
+            own, own_variance = estimate[row, x], variance[row, x]
+            bend = _f(0.5) * (estimate[up, before] + estimate[down, after]) - own
+            mid_variance = _f(0.25) * (variance[up, before] + variance[down, after])
+            shared = _f(_OVERLAP) * np.sqrt(own_variance * mid_variance)
+            doubt = (
+                bend
+                * bend
+                / (_f(_SIGNIFICANT**2) * (own_variance + mid_variance - shared - shared))
+            )
+            share = own_variance / (
+                own_variance + _f(2) * mid_variance * (_f(1) + doubt * doubt * doubt)
+            )
+            rest = _f(1) - share
+            blended = rest * rest * own_variance + share * (
+                share * mid_variance + _f(2) * rest * shared
+            )
+            out[0, row, x] = smooth
+            out[1, row, x] = own + share * bend if flat else own
+            out[2, row, x] = blended if flat else own_variance
