@@ -14,12 +14,13 @@ found = Analysis(
     hiddenimports=collect_submodules("inspector_app"),
     binaries=collect_dynamic_libs("open3d", search_patterns=["*.dll", "*.dylib", "lib*.so*"]),
     datas=[(str(root / name), f"inspector_app/{name}") for name in ("resources", "samples")],
-    excludes=["IPython", "ipywidgets", "jedi", "mypy", "pytest", "tkinter"],
+    excludes=["IPython", "ipywidgets", "jedi", "mypy", "pkg_resources", "pytest", "readline", "tkinter"],
     # Numba keys its cache by a kernel's source file. With none, it goes by the current folder.
     module_collection_mode={"inspector_app": "pyz+py"},
 )
-# The system's graphics drivers need the system's own C++ runtime.
-binaries = [item for item in found.binaries if not item[0].startswith(("libstdc++", "libgcc_s."))]
+# The system's graphics drivers need the system's own C++ runtime and buffer manager.
+systems_own = ("libstdc++", "libgcc_s.", "libgbm")
+binaries = [item for item in found.binaries if not item[0].startswith(systems_own)]
 program = EXE(
     PYZ(found.pure),
     found.scripts,

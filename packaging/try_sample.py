@@ -18,7 +18,7 @@ def try_sample(program: Path, samples: Path) -> None:
     measure = "measure", next(sample.glob("left.*")), "--rig", sample / "rig.yaml", "--box", box
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
-        bare = {"PATH": "", "HOME": scratch}
+        bare = {"PATH": "", "HOME": scratch, "LANG": "C.UTF-8"}
         bare |= {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ}
 
         def run(*words: object, folder: Path = home) -> bytes:
