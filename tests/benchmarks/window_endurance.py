@@ -30,8 +30,9 @@ def actions(window, folder, count="2000", seed="1"):
             sys.__excepthook__(kind, error, trace)
 
     sys.excepthook = note
-    Rough(window, folder, int(seed)).run(int(count))
-    print(f"{count} random actions with seed {seed}: {len(errors)} unexpected errors")
+    rough = Rough(window, folder, int(seed))
+    rough.run(int(count))
+    print(f"{count} actions, {rough.measurements} measurements, {len(errors)} unexpected errors")
     return not errors
 
 

@@ -42,7 +42,7 @@ class Rough:
             for layout in ("parallel", "toed-in")
         ]
         self.measured_from = weakref.WeakKeyDictionary()
-        self.discarded = False
+        self.discarded, self.measurements = False, 0
         self.actions = {
             self.drag: 22, self.click: 12, self.key: 16, self.undo: 9, self.redo: 5, self.wait: 8,
             self.hover: 3, self.in_cloud: 4, self.tool: 4, self.panel: 4, self.open_pair: 3,
@@ -57,6 +57,7 @@ class Rough:
             result = measure(reconstruction, shot, entry)
             used = replace(shot, pair=reconstruction.pair, rig=reconstruction.rectification.rig)
             self.measured_from[result] = inputs_of(used, entry)
+            self.measurements += 1
             return result
 
         with ExitStack() as stack:

@@ -102,4 +102,6 @@ def test_a_closed_pair_is_let_go(hands, pit, pit_files, settle):
 
 
 def test_random_actions_break_nothing(window, tmp_path):
-    Rough(window, tmp_path, seed=0).run(120)
+    rough = Rough(window, tmp_path, seed=0)
+    rough.run(120)
+    assert rough.measurements > 3

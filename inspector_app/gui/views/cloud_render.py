@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QOffscreenSurface, QO
 
 from inspector_app.gui.views.orbit import Orbit, Points
 
-_EMPTY = np.iinfo(np.uint64).max
+_EMPTY = np.uint64(0xFFFFFFFF << 32)  # farther than any point, and of no colour
+_CHUNK = 16_384  # points that stay in the processor's cache
 _GL_RENDERER = 0x1F01
 # NumPy draws a cloud twice as fast as these do.
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
@@ -45,15 +46,21 @@ def render_plain(points: Points, orbit: Orbit, size: tuple[int, int], ground: QC
     """Keep the nearest point of each cell, on a grid as coarse as the points are."""
     cell = points.dot_px(orbit, size)
     width, height = (max(round(side / cell), 1) for side in size)
-    x, y, depth = orbit.project(points.positions_mm, (width, height))
-    inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
-    # Positive floats sort as their bits do, so one minimum finds the depth and its colour.
-    keys = np.column_stack([points.packed_colours, depth.view(np.uint32)]).view(np.uint64).ravel()
-    cells = y[inside].astype(np.intp) * width + x[inside].astype(np.intp)
-    nearest = np.full(width * height, _EMPTY)
-    np.minimum.at(nearest, cells, keys[inside])
-    grid = nearest.reshape(height, width)
+    # Points out of view land in a border one cell wide, which is then cut off.
+    bordered = width + 2, height + 2
+    nearest = np.full(bordered[0] * bordered[1], _EMPTY)
+    for start in range(0, len(points.positions_mm), _CHUNK):
+        chunk = slice(start, start + _CHUNK)
+        x, y, depth = orbit.project(points.positions_mm[chunk], (width, height))
+        column, row = (
+            np.fmin(np.fmax(along + 1, 0), side - 1).astype(np.int32)
+            for along, side in zip((x, y), bordered, strict=True)
+        )
+        # Positive floats sort as their bits do, so one minimum finds the depth and its colour.
+        keys = depth.view(np.uint32).astype(np.uint64) << 32 | points.packed_colours[chunk]
+        np.minimum.at(nearest, row * bordered[0] + column, keys)
+    grid = nearest.reshape(bordered[::-1])[1:-1, 1:-1].astype(np.uint32)
     for ahead, behind in ((grid[:, 1:], grid[:, :-1]), (grid[1:], grid[:-1])):
-        np.copyto(ahead, behind.copy(), where=ahead == _EMPTY)  # close the pinholes
-    pixels = np.where(grid == _EMPTY, ground.rgba(), grid).astype(np.uint32)
-    return QImage(pixels.data, width, height, QImage.Format.Format_RGB32).copy()
+        np.copyto(ahead, behind.copy(), where=ahead == 0)  # close the pinholes
+    grid[grid == 0] = ground.rgba()
+    return QImage(grid.data, width, height, QImage.Format.Format_RGB32).copy()

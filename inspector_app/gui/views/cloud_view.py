@@ -22,7 +22,7 @@ from inspector_app.gui.views.drawing import (
 from inspector_app.gui.views.image_view import CLICK_REACH, cursor_xy
 from inspector_app.gui.views.orbit import Orbit, Points
 
-MOST_POINTS = 320_000  # thin a cloud to this, and it turns smoothly on any computer
+MOST_POINTS = 450_000  # thin a cloud to this, and it turns smoothly on any computer
 _PICK_REACH = 12
 
 
@@ -60,7 +60,7 @@ class CloudView(QWidget):
         if points_mm is not None and colours is not None and len(points_mm):
             steps = np.diff(points_mm[len(points_mm) // 2 :][:4000, :2], axis=0)
             spacing = float(np.median(np.hypot(*steps.T))) if len(steps) else 0.0
-            self.points = Points(points_mm.astype(np.float32, copy=False), colours, spacing)
+            self.points = Points(np.asfortranarray(points_mm, np.float32), colours, spacing)
         if not (keep_view and self.orbit):
             self.fit()
         self.update()

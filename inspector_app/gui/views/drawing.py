@@ -11,6 +11,7 @@ from inspector_app.inspection.colours import colour_table, colourise
 
 # These stand on photos, so they are the same in both themes.
 SELECTED, UNSELECTED, DEEPEST = "#ffd23f", "#5fe0f0", "#ff5c8a"
+_FEW_POINTS = 50
 _SHADE = QColor(14, 17, 22, 205)
 
 
@@ -52,6 +53,8 @@ def draw_line(
     dashed: bool = False,
 ) -> None:
     """Draw a path with a dark edge, so that it shows on any metal."""
+    if len(screen_xy) > _FEW_POINTS:  # one point to a screen pixel is enough, and much quicker
+        screen_xy = screen_xy[np.diff(np.floor(screen_xy), axis=0, prepend=np.nan).any(axis=1)]
     points = polygon(np.vstack([screen_xy, screen_xy[:1]]) if closed else screen_xy)
     pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     for stroke in (QPen(QColor(0, 0, 0, 90), 2 * width), pen):
