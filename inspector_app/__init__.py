@@ -14,6 +14,8 @@ _HOMES = {
     "match": "stereo.matching",
     "refine": "stereo.refine",
     "reconstruct": "stereo.reconstruct",
+    "build_cloud": "stereo.cloud",
+    "evaluate": "stereo.evaluate",
     "Inspection": "inspection.document",
     "Shot": "inspection.document",
     "Limit": "measure.annotation",

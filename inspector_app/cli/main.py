@@ -36,7 +36,7 @@ def main(words: Sequence[str] | None = None) -> int:
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])
         if words == ["warm-up"]:  # run by the launcher, and by the window as a child process
-            import_module("inspector_app.stereo.warm_up").compile_kernels()
+            import_module("inspector_app.inspection.warm_up").compile_kernels()
             return 0
         return _open_window(words)
     except Refusal as refusal:

@@ -22,7 +22,7 @@ def keep_house(context: Context) -> None:
 
 
 def _preload(gui_modules: list[str], progress: Progress) -> None:
-    from inspector_app.stereo.warm_up import warm_up
+    from inspector_app.inspection.warm_up import warm_up
 
     import_module("inspector_app.inspection.compute")
     warm_up()

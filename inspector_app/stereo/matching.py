@@ -1,7 +1,5 @@
 """From a rectified pair to its finished disparity map: match, refine, sub-pixel."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
@@ -15,9 +13,9 @@ from inspector_app.stereo.disparity_map import DisparityMap, Origin
 from inspector_app.stereo.maps import enlarged
 from inspector_app.stereo.origins import explain
 from inspector_app.stereo.pyramid_sgbm import pyramid_sgbm
-from inspector_app.stereo.refine import refine_map
+from inspector_app.stereo.refine import check_fit, refine_map
 from inspector_app.stereo.search_range import search_range
-from inspector_app.stereo.settings import CORRECTIONS, METHODS
+from inspector_app.stereo.settings import CORRECTIONS, METHODS, MatchSettings
 from inspector_app.stereo.subpixel.polish import polish
 from inspector_app.stereo.view import View, as_bytes, prepare_view
 
@@ -40,52 +38,75 @@ def match(
     `refine` switches the four-class refinement. It is on by default for `banded` alone, so that
     the other methods compare as published. `preview` is the quick map of a live view.
     """
-    if method not in METHODS:
-        raise Refusal(f"There is no matcher called {method}.", f"Use one of {', '.join(METHODS)}.")
+    if preview:
+        return _preview(*_checked(left, right), method, progress)
+    refine = method == "banded" if refine is None else refine
+    settings = MatchSettings(method, CORRECTIONS if refine else ())
+    return finished_map(*plain_views(left, right), settings, progress)
+
+
+def plain_views(left: Array, right: Array) -> tuple[View, View]:
+    """Prepare a user's arrays, which are rectified already."""
+    left_view, right_view = spread(prepare_view, _checked(left, right))
+    return left_view, right_view
+
+
+def finished_map(
+    left: View, right: View, settings: MatchSettings, progress: Progress = silent
+) -> DisparityMap:
+    """Return the map after refinement. With no corrections, a published method is as published."""
+    if settings.method != "banded" and not settings.corrections:
+        return _matched(left, right, settings.method, progress)
+    return raw_and_finished(left, right, settings, progress=progress)[1]
+
+
+def raw_and_finished(
+    left: View, right: View, settings: MatchSettings, imported: Array | None = None, *,
+    for_measuring: bool = False, progress: Progress = silent,
+) -> tuple[DisparityMap, DisparityMap]:  # fmt: skip
+    """Return the matcher's map, or the `imported` one, and that map mended and sub-pixel."""
+    if imported is None:
+        raw = _matched(left, right, settings.method, portion(progress, 0, 0.45), for_measuring)
+    else:
+        check_fit(left.pixels, right.pixels, imported)
+        known = np.where(np.isfinite(imported), imported, np.nan)
+        raw = explain(left, right, np.ascontiguousarray(known, np.float32))
+    mended = raw
+    if settings.corrections:
+        share = portion(progress, 0.45, 0.75)
+        mended = refine_map(left.pixels, right.pixels, raw, settings.corrections, share)
+    return raw, polish(left, right, mended, portion(progress, 0.75, 1))
+
+
+def _checked(left: Array, right: Array) -> tuple[Array, Array]:
     left, right = as_bytes(left), as_bytes(right)
     if left.shape[:2] != right.shape[:2]:
         sizes = ("{1}×{0}".format(*image.shape) for image in (left, right))
         raise Refusal("The images are {} and {}.".format(*sizes), "Give one rectified pair.")
-    if preview:
-        return _preview(left, right, method, progress)
-    views = spread(prepare_view, (left, right))
-    if method != "banded" and not refine:
-        return match_views(*views, method, smooth=True, progress=progress)
-    raw = match_views(*views, method, progress=portion(progress, 0, 0.5))
-    corrections = () if refine is False else CORRECTIONS
-    return finish(*views, raw, corrections, portion(progress, 0.5, 1))
+    return left, right
 
 
-def match_views(
-    left: View, right: View, method: str, *, quick: bool = False, smooth: bool = False,
-    progress: Progress = silent,
+def _matched(
+    left: View, right: View, method: str, progress: Progress, for_measuring: bool = False,
+    quick: bool = False,
 ) -> DisparityMap:  # fmt: skip
-    """Return a method's own map. `smooth` allows a smoothing that no measurement may follow."""
+    if method not in METHODS:
+        raise Refusal(f"There is no matcher called {method}.", f"Use one of {', '.join(METHODS)}.")
     if method == "banded":
         disparity, coarse = match_banded(left, right, quick=quick, progress=progress)
         return explain(left, right, disparity, coarse * np.uint8(Origin.COARSE))
     progress(0, "Finding the range")
     pair = left.grey_bytes(), right.grey_bytes(), search_range(left, right)
     if method == "pyramid-sgbm":
-        disparity, matched = pyramid_sgbm(*pair, smooth=smooth, progress=progress)
+        disparity, matched = pyramid_sgbm(*pair, smooth=not for_measuring, progress=progress)
         return explain(left, right, disparity, ~matched * np.uint8(Origin.FILLED))
     return explain(left, right, _BASELINES[method](*pair, progress))
-
-
-def finish(
-    left: View, right: View, raw: DisparityMap, corrections: Sequence[str], progress: Progress
-) -> DisparityMap:
-    """Mend any matcher's map with `corrections`, then refine it on the intensities."""
-    if corrections:
-        raw = refine_map(left.pixels, right.pixels, raw, corrections, portion(progress, 0, 0.6))
-    return polish(left, right, raw, portion(progress, 0.6, 1))
 
 
 def _preview(left: Array, right: Array, method: str, progress: Progress) -> DisparityMap:
     height, width = left.shape[:2]
     if height * width <= PREVIEW_PIXELS:
-        views = spread(prepare_view, (left, right))
-        return match_views(*views, method, quick=True, smooth=True, progress=progress)
+        return _matched(*plain_views(left, right), method, progress, quick=True)
     small = _preview(*spread(cv2.pyrDown, (left, right)), method, progress)
 
     def doubled(plane: Array) -> Array:

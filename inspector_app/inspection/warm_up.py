@@ -9,10 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from importlib.metadata import version
 from pathlib import Path
-
-import numpy as np
 
 from inspector_app.core.folders import kernel_folder
 from inspector_app.core.progress import Progress, silent
@@ -48,15 +45,10 @@ def warm_up(progress: Progress = silent) -> None:
 
 
 def compile_kernels() -> None:
-    """Compile or load, in this process, all that matching a pair runs."""
-    from inspector_app.stereo.matching import match
+    """Compile or load, in this process, every kernel between a pair and its measurements."""
+    from inspector_app.inspection.rehearsal import rehearse
 
-    # Two levels of the pyramid, a nearer square and a misalignment leave no kernel unused.
-    noise = np.random.default_rng(0).integers(0, 240, (130, 280, 3), np.uint8)
-    left, right = noise[1:, :-8].copy(), noise[1:, 8:] // 4 * 3 + noise[:-1, 8:] // 4
-    left[40:80, 120:160] = right[40:80, 100:140]
-    match(left, right)
-    match(left, right, preview=True)
+    rehearse()
     _stamp().touch()
     _ready.set()
 
@@ -71,5 +63,5 @@ def _compiler() -> subprocess.Popen[bytes]:
 def _stamp() -> Path:
     """Return the file whose presence says that this very installation has been compiled."""
     sources = [Path(sys.executable), *sorted(_PACKAGE.rglob("*.py"))]
-    identity = platform.node(), version("numba"), [(p, p.stat().st_mtime_ns) for p in sources]
+    identity = platform.node(), [(p, p.stat().st_mtime_ns) for p in sources]
     return kernel_folder() / f"ready-{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}"
