@@ -116,3 +116,15 @@ def coverage(views: Sequence[View], eye: int) -> Array:
             reached = np.zeros(counts.shape, np.uint8)
             counts += cv2.fillConvexPoly(reached, cv2.convexHull(cells.astype(np.int32)), 1)
     return counts
+
+
+def why_not_take(pose: RoughPose | None, poses: Sequence[RoughPose], still: bool) -> str:
+    """Return why a live view is not taken by itself, or nothing where it should be."""
+    if pose is None:
+        return "Both eyes must see the whole board."
+    wished = any(wish.met_by(pose) for wish in missing(poses))
+    if len(poses) >= ENOUGH_VIEWS and not wished:
+        return "No more views like this are needed."
+    if not (wished or all(pose.differs_from(other) for other in poses)):
+        return "That pose is taken. Move the board."
+    return "" if still else "Hold it still."

@@ -40,6 +40,17 @@ def verification_text(check: Verification) -> str:
     return f"{outcome} on {day}: {measured} measured on a known {check.known_mm:g} mm"
 
 
+def verification_advice(check: Verification) -> str:
+    if check.passed:
+        return ""
+    error = check.measured_mm / check.known_mm - 1
+    return (
+        f"It measures {abs(error):.1%} too {'long' if error > 0 else 'short'}. Check the marks and "
+        "the known length. Then measure the board's pitch, since printers scale what they print, "
+        "and calibrate again."
+    )
+
+
 def describe_rig(rig: Rig) -> list[tuple[str, str]]:
     """Return what a user should check about a rig, as titled lines."""
     size = "{}×{} pixels".format(*rig.image_size) if rig.image_size else "not stated"

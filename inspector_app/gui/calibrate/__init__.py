@@ -1,0 +1,1 @@
+"""The Calibrate workspace: a wizard from a board to a verified rig."""
