@@ -21,6 +21,7 @@ _HOMES = {
     "reconstruct": "stereo.reconstruct",
     "build_cloud": "stereo.cloud",
     "evaluate": "stereo.evaluate",
+    "MatchSettings": "stereo.settings",
     "Inspection": "inspection.document",
     "Shot": "inspection.document",
     "Limit": "measure.annotation",

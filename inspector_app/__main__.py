@@ -1,4 +1,4 @@
-from inspector_app.cli.main import main
+from inspector_app.cli.main import start
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(start())

@@ -138,6 +138,7 @@ def prepare(task: str) -> None:
             shutil.rmtree(older)
         install_project(extra)
         say("Compiling the matcher for this processor.")
+        succeeds(PYTHON, "-m", "compileall", "-q", "inspector_app")
         succeeds(PYTHON, "-m", "inspector_app", "warm-up")
         marks.mkdir(exist_ok=True)
         (marks / f"packages-{extra}").touch()

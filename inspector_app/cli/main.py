@@ -1,6 +1,7 @@
 """The entry point. Each command is a module here with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -26,10 +27,21 @@ COMMANDS = {
     "evaluate": "compare a disparity map with the true one",
     "simulate": "render stereo photos with exact truth",
 }
+_ON_ONE_PAIR = ("measure", "export", "match", "refine", "evaluate")
 
 
-def main(words: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if words is None else list(words)
+def start() -> int:
+    """Run as a process. Looking for garbage among the libraries would take a third of its time."""
+    words = sys.argv[1:]
+    if words and words[0] in _ON_ONE_PAIR:
+        gc.set_threshold(50_000)
+    status = main(words)
+    gc.freeze()
+    return status
+
+
+def main(words: Sequence[str]) -> int:
+    words = list(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every script.
     try:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -44,6 +45,24 @@ def test_several_pairs_reopen_exactly(path):
     assert contents(reopened) == contents(both)
     assert reopened.shots[1].pair.files == both.shots[1].pair.files
     assert results_json(reopened) == results_json(both)
+
+
+def test_version_1_opens_to_the_numbers_that_it_was_saved_with():
+    """Never make these two files again: they stand for what users have on their disks."""
+    old = Path(__file__).with_name("version-1.inspection")
+    inspection = load_inspection(old)
+    expected = json.loads(old.with_suffix(".json").read_bytes())
+    for found, saved in zip(results_json(inspection)["measurements"], expected, strict=True):
+        for quantity in found["quantities"].values():
+            quantity.pop("budget", None)
+        assert {key: found[key] for key in saved} == saved
+    rendered, made_up = inspection.shots
+    assert (rendered.pair.left.size, rendered.rig.baseline_mm) == (
+        (320, 240),
+        pytest.approx(35, 0.01),
+    )
+    assert rendered.entries[0].result.depth_grid.depth_mm.ndim == 2
+    assert made_up.rig.verifications[0].measured_mm == 100.02
 
 
 def test_a_swapped_frame_stays_swapped(path):

@@ -1,0 +1,33 @@
+"""The examples of the reference pages run, in order, as they are written."""
+
+import re
+import shlex
+import shutil
+
+import inspector_app
+from inspector_app.cli.main import COMMANDS, main
+
+PAGES = ("commands.md", "python.md", "file-formats.md")
+
+
+def test_the_examples_run(pytestconfig, tmp_path, monkeypatch, qapp):
+    root, names = pytestconfig.rootpath, {}
+    shutil.copytree(root / "samples", tmp_path / "samples")
+    monkeypatch.chdir(tmp_path)
+    for page in PAGES:
+        text = (root / "docs" / page).read_text("utf-8")
+        examples = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+        assert examples, page
+        for language, code in examples:
+            if language == "python":
+                exec(code, names)
+                continue
+            for program, *words in map(shlex.split, code.replace("\\\n", " ").splitlines()):
+                assert (program, main(words)) == ("stereo-inspector", 0), words
+
+
+def test_the_commands_are_listed_and_the_listed_names_exist(pytestconfig):
+    commands, python, _ = ((pytestconfig.rootpath / "docs" / p).read_text("utf-8") for p in PAGES)
+    assert [name for name in COMMANDS if f"`{name}`" not in commands] == []
+    table = "".join(line for line in python.splitlines() if line.startswith("|"))
+    assert all(callable(getattr(inspector_app, name)) for name in re.findall(r"`(\w+)`", table))
