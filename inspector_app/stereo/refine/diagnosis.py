@@ -1,0 +1,142 @@
+"""Label each suspect pixel with one class, and note what the evidence says it should be."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inspector_app.core.arrays import Array
+from inspector_app.core.kernels import kernel, over_rows
+from inspector_app.core.progress import Progress
+from inspector_app.stereo.disparity_map import Deviation, Origin
+from inspector_app.stereo.refine import steps
+from inspector_app.stereo.refine.cues import mismatch_map, prepare_cues
+from inspector_app.stereo.refine.edge import REACH, find_owners
+from inspector_app.stereo.refine.small_object import Role, find_thin_objects
+from inspector_app.stereo.refine.uniform_region import find_distortion
+
+# A value this near to what the evidence says is right already, and stays.
+_TOLERANCE_PX = 0.45
+_CANNY_THRESHOLDS = 25, 50
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """(H, W) arrays. `disparity` and `origin` mean something only where a pixel has a class."""
+
+    classes: Array  # uint8 Deviation
+    disparity: Array  # what the evidence supports; NaN where that is no value
+    origin: Array  # uint8 Origin of that
+
+
+def diagnose(left: Array, right: Array, raw: Array, exempt: Array, progress: Progress) -> Diagnosis:
+    """Diagnose a float32 map that has some values. `exempt` voids have a known cause, and stay."""
+    progress(0, "Diagnosing")
+    known, dense = ~np.isnan(raw), steps.bridged(raw)
+    cues = prepare_cues(left, right, raw)
+    low, high = np.percentile(dense[::8, ::8], [1, 99])
+    jump = max(1.0, float(high - low) / 100)
+    suspect = steps.grown((steps.steps_in(dense, jump) | ~known) & ~exempt, REACH) & ~exempt
+    owners = find_owners(cues, dense, known, suspect, jump)
+    nearest, hidden = steps.seen_from_right(owners.disparity)
+
+    progress(0.5, "Looking for thin objects")
+    near_step = steps.grown(steps.steps_in(owners.disparity, 2 * jump), REACH)
+    costs = mismatch_map(cues, owners.disparity)
+    doubtful = (near_step | steps.grown((cv2.blur(costs, (3, 3)) > 7) | ~known, 2)) & ~exempt
+    thin = find_thin_objects(cues, raw, owners.disparity, nearest, doubtful)
+
+    progress(0.8, "Fitting uniform regions")
+    edges = cv2.Canny(cv2.GaussianBlur(cues.left_grey, (3, 3), 0), *_CANNY_THRESHOLDS)
+    blank = ~steps.grown(edges > 0, 2)
+    distortion = find_distortion(cues, dense, owners.disparity, costs, owners.verified, blank)
+
+    found = Diagnosis(np.zeros(raw.shape, np.uint8), raw.copy(), np.zeros(raw.shape, np.uint8))
+    front = cv2.dilate(owners.disparity, np.ones((4 * REACH + 1,) * 2, np.uint8))
+    over_rows(
+        _classify_rows,
+        len(raw),
+        *(raw, exempt, steps.grown(known, 2 * REACH), blank, near_step, front, hidden),
+        *(owners.disparity, owners.gain, owners.verified, thin.role, thin.disparity),
+        *(distortion.distorted, distortion.fitted),
+        *(jump, _burden_of_proof(steps.step_alignment(cues.left_grey, dense, jump))),
+        *(found.classes, found.disparity, found.origin),
+    )
+    return found
+
+
+def _burden_of_proof(alignment: float) -> float:
+    """By how much another surface must match better before it takes a pixel.
+
+    The better a map's steps already follow the photo's edges, the likelier it is that a narrow
+    verdict against it comes from a pixel that is half on each surface.
+    """
+    return 10 * max((alignment - 0.3) / 0.15, 0) ** 2
+
+
+@kernel
+def _classify_rows(
+    raw: Array,
+    exempt: Array,
+    near_known: Array,
+    blank: Array,
+    near_step: Array,
+    front: Array,
+    hidden: Array,
+    owner: Array,
+    gain: Array,
+    verified: Array,
+    role: Array,
+    thin: Array,
+    distorted: Array,
+    fitted: Array,
+    jump: float,
+    burden: float,
+    classes: Array,
+    disparity: Array,
+    origin: Array,
+    first_row: int,
+    end_row: int,
+) -> None:
+    for y in range(first_row, end_row):
+        for x in range(raw.shape[1]):
+            given, void = raw[y, x], np.isnan(raw[y, x])
+            uniform = blank[y, x] and not near_step[y, x]
+            if role[y, x] == Role.UNMATCHED_BODY and void and not verified[y, x]:
+                kind, value, source = Deviation.SMALL_OBJECT, np.nan, Origin.AMBIGUOUS
+            elif role[y, x] > Role.UNMATCHED_BODY:
+                value, source = thin[y, x], Origin.REMATCHED
+                if abs(value - given) <= (_TOLERANCE_PX if burden < 1 else 1.5):
+                    continue
+                kind = Deviation.SMALL_OBJECT if role[y, x] < Role.HALO else Deviation.EXPANSION
+                if role[y, x] == Role.HIDDEN_HALO:
+                    value, source = np.nan, Origin.OCCLUDED
+                elif role[y, x] != Role.BODY:
+                    source = Origin.FILLED
+            elif exempt[y, x] or (void and hidden[y, x]):
+                continue
+            elif (
+                distorted[y, x] and burden < 5 and (not void or (verified[y, x] and near_known[y, x]))
+            ):
+                kind, value, source = Deviation.UNIFORM_REGION, fitted[y, x], Origin.FILLED
+                if abs(value - given) <= _TOLERANCE_PX:
+                    continue
+            elif void and not (verified[y, x] and (near_known[y, x] or not blank[y, x])):
+                if not uniform:
+                    continue
+                kind, value, source = Deviation.UNIFORM_REGION, np.nan, Origin.NO_TEXTURE
+            else:
+                value, source = owner[y, x], Origin.REMATCHED
+                if abs(value - given) <= _TOLERANCE_PX or (not void and 0 < burden > gain[y, x]):
+                    continue
+                if uniform:
+                    kind = Deviation.UNIFORM_REGION
+                elif given > value + jump and given > front[y, x] - jump:
+                    kind = Deviation.EXPANSION
+                else:
+                    kind = Deviation.EDGE
+                if hidden[y, x]:
+                    value, source = np.nan, Origin.OCCLUDED
+                elif blank[y, x] or not verified[y, x]:
+                    source = Origin.FILLED
+            classes[y, x], disparity[y, x], origin[y, x] = kind.value, value, source.value
