@@ -29,7 +29,9 @@ class Diagnosis:
     origin: Array  # uint8 Origin of that
 
 
-def diagnose(left: Array, right: Array, raw: Array, exempt: Array, progress: Progress) -> Diagnosis:
+def diagnose(
+    left: Array, right: Array, raw: Array, sigma: Array, exempt: Array, progress: Progress
+) -> Diagnosis:
     """Diagnose a float32 map that has some values. `exempt` voids have a known cause, and stay."""
     progress(0, "Diagnosing")
     known, dense = ~np.isnan(raw), steps.bridged(raw)
@@ -56,7 +58,7 @@ def diagnose(left: Array, right: Array, raw: Array, exempt: Array, progress: Pro
     over_rows(
         _classify_rows,
         len(raw),
-        *(raw, exempt, steps.grown(known, 2 * REACH), blank, near_step, front, hidden),
+        *(raw, sigma, exempt, steps.grown(known, 2 * REACH), blank, near_step, front, hidden),
         *(owners.disparity, owners.gain, owners.verified, thin.role, thin.disparity),
         *(distortion.distorted, distortion.fitted),
         *(jump, _burden_of_proof(steps.step_alignment(cues.left_grey, dense, jump))),
@@ -77,6 +79,7 @@ def _burden_of_proof(alignment: float) -> float:
 @kernel
 def _classify_rows(
     raw: Array,
+    sigma: Array,
     exempt: Array,
     near_known: Array,
     blank: Array,
@@ -102,6 +105,11 @@ def _classify_rows(
         for x in range(raw.shape[1]):
             given, void = raw[y, x], np.isnan(raw[y, x])
             uniform = blank[y, x] and not near_step[y, x]
+            # On a blank surface, scatter that the matcher has declared is noise, not distortion.
+            declared = blank[y, x] and 2 * sigma[y, x] > _TOLERANCE_PX
+            tolerance = 2 * sigma[y, x] if declared else _TOLERANCE_PX
+            if exempt[y, x]:
+                continue
             if role[y, x] == Role.UNMATCHED_BODY and void and not verified[y, x]:
                 kind, value, source = Deviation.SMALL_OBJECT, np.nan, Origin.AMBIGUOUS
             elif role[y, x] > Role.UNMATCHED_BODY:
@@ -113,13 +121,15 @@ def _classify_rows(
                     value, source = np.nan, Origin.OCCLUDED
                 elif role[y, x] != Role.BODY:
                     source = Origin.FILLED
-            elif exempt[y, x] or (void and hidden[y, x]):
+            elif void and hidden[y, x]:
                 continue
             elif (
-                distorted[y, x] and burden < 5 and (not void or (verified[y, x] and near_known[y, x]))
+                distorted[y, x]
+                and burden < 5
+                and (not void or (verified[y, x] and near_known[y, x]))
             ):
                 kind, value, source = Deviation.UNIFORM_REGION, fitted[y, x], Origin.FILLED
-                if abs(value - given) <= _TOLERANCE_PX:
+                if abs(value - given) <= tolerance:
                     continue
             elif void and not (verified[y, x] and (near_known[y, x] or not blank[y, x])):
                 if not uniform:
@@ -127,7 +137,7 @@ def _classify_rows(
                 kind, value, source = Deviation.UNIFORM_REGION, np.nan, Origin.NO_TEXTURE
             else:
                 value, source = owner[y, x], Origin.REMATCHED
-                if abs(value - given) <= _TOLERANCE_PX or (not void and 0 < burden > gain[y, x]):
+                if abs(value - given) <= tolerance or (not void and 0 < burden > gain[y, x]):
                     continue
                 if uniform:
                     kind = Deviation.UNIFORM_REGION

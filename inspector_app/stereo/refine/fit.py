@@ -52,9 +52,10 @@ def _compare(left: Array, right: Array, rows: Array, columns: Array, given: Arra
     tops = (rows - _RADIUS).clip(0, height - _SIDE)
     starts = (columns - _RADIUS).clip(0, width - _SIDE)
     patches = sliding_window_view(left, (_SIDE, _SIDE))[tops, starts]
-    partners = np.rint(starts - given).clip(0, width - _SIDE).astype(int)
-    claimed = _likeness(patches, sliding_window_view(right, (_SIDE, _SIDE))[tops, partners])
-    if np.mean(claimed > 0.93) > 0.4:
+    partners = np.rint(starts - given + [[0], [-3], [3]]).clip(0, width - _SIDE).astype(int)
+    windows = sliding_window_view(right, (_SIDE, _SIDE))
+    claimed, *beside = (_likeness(patches, windows[tops, partner]) for partner in partners)
+    if np.mean((claimed > 0.7) & (claimed > np.maximum(*beside))) > 0.4:
         return
     found = np.array(
         [_search_row(p, right[t : t + _SIDE]) for p, t in zip(patches, tops, strict=True)]

@@ -36,7 +36,7 @@ def refine(
     disparity = np.ascontiguousarray(disparity, np.float32)
     check_fit(left, right, disparity)
     origin = ~np.isfinite(disparity) * np.uint8(Origin.AMBIGUOUS)
-    unknown = np.broadcast_to(np.float32(np.nan), origin.shape)
+    unknown = np.full_like(disparity, np.nan)
     given = DisparityMap(disparity, unknown, origin, np.zeros_like(origin))
     return refine_map(left, right, given, corrections, progress)
 
@@ -80,7 +80,7 @@ def _mend_in_turn(
         yield from [matched] * (1 + len(CORRECTIONS))
         return
     exempt = (origin == Origin.OUTSIDE.value) | (origin == Origin.GLARE.value)
-    found = diagnose(left, right, disparity, exempt, progress)
+    found = diagnose(left, right, disparity, matched.sigma, exempt, progress)
     current = DisparityMap(disparity, matched.sigma, origin, found.classes)
     yield current
     for name, kind in CLASS_OF.items():

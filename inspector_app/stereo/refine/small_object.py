@@ -9,8 +9,15 @@ import numpy as np
 from inspector_app.core.arrays import Array
 from inspector_app.core.kernels import kernel
 from inspector_app.stereo.refine.cues import GREY, Cues, mismatch
-from inspector_app.stereo.refine.line_matching import COST, D0, D1, RIVAL_COST, match_lines
-from inspector_app.stereo.refine.line_matching import value_at as _at
+from inspector_app.stereo.refine.line_matching import (
+    COST,
+    D0,
+    D1,
+    RIVAL_COST,
+    match_lines,
+    mismatch_at,
+    value_at,
+)
 from inspector_app.stereo.refine.thin_lines import WIDTH, X0, X1, Y0, Y1, find_lines
 
 _WORST_COST = 0.45
@@ -87,8 +94,10 @@ def _is_thin_void(raw: Array, line: Array) -> bool:
     count, out, points = int(math.hypot(dx, dy)), 10 / math.hypot(dx, dy), 0
     for t in range(count):
         x, y = line[X0] + dx * t / count, line[Y0] + dy * t / count
-        sides = _at(raw, x - dy * out, y + dx * out) + _at(raw, x + dy * out, y - dx * out)
-        points += math.isnan(_at(raw, x, y)) and not math.isnan(sides)
+        sides = value_at(raw, x - dy * out, y + dx * out) + value_at(
+            raw, x + dy * out, y - dx * out
+        )
+        points += math.isnan(value_at(raw, x, y)) and not math.isnan(sides)
     return points > 0.6 * count
 
 
@@ -100,22 +109,15 @@ def _fall_back(grey: Array, raw: Array, line: Array) -> float:
     count, tone, inside = int(math.hypot(dx, dy)), 0.0, -np.inf
     for t in range(count):
         x, y = line[X0] + dx * t / count, line[Y0] + dy * t / count
-        value, tone = _at(raw, x, y), tone + _at(grey, x, y) / count
+        value, tone = value_at(raw, x, y), tone + value_at(grey, x, y) / count
         inside = value if value > inside else inside
     beyond = -np.inf
     for step in range(1, 6):
         for t in (-step, count + step):
             x, y = line[X0] + dx * t / count, line[Y0] + dy * t / count
-            if abs(_at(grey, x, y) - tone) < 12 and _at(raw, x, y) > beyond:
-                beyond = _at(raw, x, y)
+            if abs(value_at(grey, x, y) - tone) < 12 and value_at(raw, x, y) > beyond:
+                beyond = value_at(raw, x, y)
     return beyond if beyond > -np.inf else inside
-
-
-@kernel
-def _mismatch(left: Array, right: Array, x: float, y: float, disparity: float) -> float:
-    _, height, width = left.shape
-    column, row = min(max(int(x + 0.5), 0), width - 1), min(max(int(y + 0.5), 0), height - 1)
-    return float(mismatch(left, right, column, row, disparity))
 
 
 @kernel
@@ -128,19 +130,19 @@ def _extension(
     """
     tone = 0.0
     for t in range(-9, -1):
-        tone += _at(left[GREY], x + t * heading[0], y + t * heading[1]) / 8
+        tone += value_at(left[GREY], x + t * heading[0], y + t * heading[1]) / 8
     credit, most, length = 0.0, 0.0, 0
     for t in range(1, _LONGEST_EXTENSION):
         px, py, here = x + t * heading[0], y + t * heading[1], disparity + t * heading[2]
         behind = min(
-            _at(dense, px - 10 * heading[1], py + 10 * heading[0]),
-            _at(dense, px + 10 * heading[1], py - 10 * heading[0]),
+            value_at(dense, px - 10 * heading[1], py + 10 * heading[0]),
+            value_at(dense, px + 10 * heading[1], py - 10 * heading[0]),
         )
-        own = _mismatch(left, right, px, py, here)
-        if own > 10 or abs(_at(left[GREY], px, py) - tone) > 14:
+        own = mismatch_at(left, right, px, py, here)
+        if own > 10 or abs(value_at(left[GREY], px, py) - tone) > 14:
             credit -= 1
         else:
-            credit += 0.5 if _mismatch(left, right, px, py, behind) > own + 4 else -0.1
+            credit += 0.5 if mismatch_at(left, right, px, py, behind) > own + 4 else -0.1
         if credit > most:
             most, length = credit, t
         elif credit < most - 2.5:
@@ -183,8 +185,8 @@ def _draw(
     for t in range(count):
         if behind[0, t] > -np.inf and behind[1, t] > -np.inf:
             x, y, free = x0 + t * cos, y0 + t * sin, free + 1
-            advantage -= _mismatch(left, right, x, y, d0 + t * rise)
-            advantage += _mismatch(left, right, x, y, (behind[0, t] + behind[1, t]) / 2)
+            advantage -= mismatch_at(left, right, x, y, d0 + t * rise)
+            advantage += mismatch_at(left, right, x, y, (behind[0, t] + behind[1, t]) / 2)
     if free < max(10, 0.35 * count) or (body == Role.BODY and advantage < 1.5 * free):
         return
 
@@ -243,22 +245,25 @@ def _survey(
         x, y, here = x0 + t * cos, y0 + t * sin, d0 + t * rise
         nx, ny, behind[t], distance = -out * sin, out * cos, -np.inf, start
         while distance < _WIDEST_HALO:
-            further = _at(dense, x + (distance + 2) * nx, y + (distance + 2) * ny)
-            value = _at(dense, x + distance * nx, y + distance * ny)
+            further = value_at(dense, x + (distance + 2) * nx, y + (distance + 2) * ny)
+            value = value_at(dense, x + distance * nx, y + distance * ny)
             if max(value, further) < here - _CLEARANCE and abs(value - further) < 1:
                 behind[t], reach[t] = further, distance
                 break
             distance += 1
         if behind[t] == -np.inf:
             continue
-        outside = _at(left[GREY], x + (distance + 1) * nx, y + (distance + 1) * ny)
+        outside = value_at(left[GREY], x + (distance + 1) * nx, y + (distance + 1) * ny)
         for step in range(1, int(distance - start)):
             px, py = x + (start + step) * nx, y + (start + step) * ny
-            tone_step, tone_count = tone_step + _at(left[GREY], px, py) - outside, tone_count + 1
+            tone_step, tone_count = (
+                tone_step + value_at(left[GREY], px, py) - outside,
+                tone_count + 1,
+            )
             # In the right photo the line itself covers this bit of background.
             if abs(out * (start + step) - (here - behind[t]) * sin) > radius + 1.5:
-                evidence[t] += _mismatch(left, right, px, py, here)
-                evidence[t] -= _mismatch(left, right, px, py, behind[t])
+                evidence[t] += mismatch_at(left, right, px, py, here)
+                evidence[t] -= mismatch_at(left, right, px, py, behind[t])
                 crossed[t] += 1
     # Where both depths match alike, a band in another tone than the background is solid.
     needed = 1.5 if abs(tone_step) > 8 * tone_count else -2.0
