@@ -1,13 +1,11 @@
 """Steps on disparity maps that the matchers share. Maps are (H, W) float32, NaN where void."""
 
-import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.core.kernels import kernel
+from inspector_app.core.kernels import inline, kernel
 
 _u = np.uintp
-_VOID = np.iinfo(np.int16).min
 
 
 @kernel
@@ -29,12 +27,47 @@ def filled_along_rows(disparity: Array) -> Array:
     return filled
 
 
-def despeckled(disparity: Array, smallest_area: int) -> Array:
-    """Void the patches of less than `smallest_area` pixels that join no surface."""
-    steps = cv2.addWeighted(disparity, 4, disparity, 0, 0)
-    steps = cv2.patchNaNs(steps, _VOID).astype(np.int16)
-    cv2.filterSpeckles(steps, _VOID, smallest_area, 4)
-    return np.where(steps == _VOID, np.float32(np.nan), disparity)
+@kernel
+def void_speckles(disparity: Array, smallest_area: int) -> None:
+    """Void, in place, the patches of less than `smallest_area` pixels that join no surface.
+
+    Runs along the rows are joined by union-find: several times as fast as OpenCV's flood fill.
+    """
+    height, width = disparity.shape
+    flat, joined = disparity.ravel(), np.float32(1)
+    table = np.empty((3, flat.size + height + 1), np.int32)
+    starts, parents, areas = table[0], table[1], table[2]
+    above, runs = np.zeros(width, np.int32), 0
+    for y in range(height):
+        last, merged = np.float32(np.nan), -1
+        for x in range(width):
+            at = y * width + x
+            value = flat[_u(at)]
+            if not abs(value - last) <= joined and (value == value or last == last):
+                starts[_u(runs)], parents[_u(runs)], areas[_u(runs)] = at, runs, 0
+                runs, merged = runs + 1, -1
+            if above[x] != merged and y and abs(value - flat[_u(at - width)]) <= joined:
+                merged = above[x]
+                parents[_root(parents, runs - 1)] = _root(parents, merged)
+            above[x], last = runs - 1, value
+        if last == last:
+            starts[runs], parents[runs], areas[runs] = (y + 1) * width, runs, 0
+            runs += 1
+    starts[runs] = flat.size
+    for run in range(runs):
+        areas[_root(parents, run)] += starts[run + 1] - starts[run]
+    for run in range(runs):
+        if areas[_root(parents, run)] < smallest_area:
+            for at in range(starts[run], starts[run + 1]):
+                flat[_u(at)] = np.nan
+
+
+@inline
+def _root(parents: Array, run: int) -> int:
+    while parents[_u(run)] != run:
+        parents[_u(run)] = parents[_u(parents[_u(run)])]
+        run = parents[_u(run)]
+    return run
 
 
 @kernel

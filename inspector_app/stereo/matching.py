@@ -107,20 +107,12 @@ def _preview(left: Array, right: Array, method: str, progress: Progress) -> Disp
     height, width = left.shape[:2]
     if height * width <= PREVIEW_PIXELS:
         return _matched(*plain_views(left, right), method, progress, quick=True)
-    small = _preview(*spread(cv2.pyrDown, (left, right)), method, progress)
+    small = _preview(*spread(_halved, (left, right)), method, progress)
+    planes = 2 * small.disparity, 2 * small.sigma, np.maximum(small.origin, np.uint8(Origin.COARSE))
+    doubled = spread(lambda plane: cv2.resize(plane, (width, height), interpolation=cv2.INTER_NEAREST), planes)
+    return DisparityMap(*doubled, np.zeros((height, width), np.uint8))
 
-    def doubled(plane: Array) -> Array:
-        return cv2.resize(plane, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)[:height, :width]
 
-    # Values are interpolated, but not across an edge or into a void.
-    def disparity() -> Array:
-        between = enlarged(small.disparity, (height, width), 2.0, 2.0)
-        np.copyto(between, doubled(2 * small.disparity), where=np.isnan(between))
-        return between
-
-    planes = together(
-        disparity,
-        lambda: doubled(2 * small.sigma),
-        lambda: doubled(np.maximum(small.origin, np.uint8(Origin.COARSE))),
-    )
-    return DisparityMap(*planes, np.zeros((height, width), np.uint8))
+def _halved(image: Array) -> Array:
+    height, width = image.shape[:2]
+    return cv2.resize(image[:, : width - width % 2], (width // 2, (height + 1) // 2))

@@ -31,8 +31,8 @@ class View:
             cv2.threshold(cv2.pyrDown(mask), 127, 255, cv2.THRESH_BINARY)[1]
             for mask in (self.glare, self.blind)
         )
-        pixels = cv2.pyrDown(self.pixels)
-        return View(pixels, cv2.pyrDown(self.grey), glare, blind)
+        grey = cv2.pyrDown(self.grey)
+        return View(cv2.resize(self.pixels, grey.shape[::-1]), grey, glare, blind)
 
     def grey_bytes(self) -> Array:
         return cv2.convertScaleAbs(self.grey, alpha=1 / GREY_SCALE)

@@ -5,14 +5,15 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.kernels import kernel, spread
-from inspector_app.stereo.maps import despeckled, enlarged
+from inspector_app.stereo.maps import enlarged, filled_along_rows, void_speckles
 
 _u = np.uintp
 _STRIP, _HALO = 256, 12
 # Noise shows as failed checks sprinkled far and wide. An occlusion's lie in a narrow band.
-_NOISE_WINDOW, _NOISE_SHARE, _NOISE_EXTENT = (15, 15), 0.03, np.ones((25, 25), np.uint8)
+_NOISE_WINDOW, _NOISE_SHARE, _NOISE_EXTENT = (15, 15), 0.02, np.ones((25, 25), np.uint8)
 # The coarser level is kept only where it departs less than this from a plane.
 _SMOOTH_BEND = 0.5
+_PINHOLE_SHARE = 0.3
 # A larger departure from the coarser level is no noise but a thing that it could not see.
 _LARGEST_NOISE = np.float32(3)
 _AGREEMENT = np.float32(1.5)
@@ -33,7 +34,7 @@ def cleaned(
         chosen = cv2.medianBlur(cv2.medianBlur(disparity[top:end], 3), 3)
         strip = chosen.copy()
         _void_outbid(strip, bidders[top:end])
-        strip = despeckled(strip, speckle_area)
+        void_speckles(strip, speckle_area)
         core = slice(start - top, start - top + step)
         if coarse is not None:
             smooth = _smooth_part(coarse[top // 2 : end // 2 + 1])
@@ -50,10 +51,12 @@ def cleaned(
 
 
 def _smooth_part(coarse: Array) -> Array:
-    """Void everything near a depth edge or a void."""
-    known = cv2.patchNaNs(coarse.copy(), -1e6)
+    """Close pinholes, and void everything near a depth edge or a larger void."""
+    gapless = filled_along_rows(coarse)
+    mostly_void = cv2.blur(np.isnan(coarse) * np.uint8(255), (5, 5)) > 255 * _PINHOLE_SHARE
+    known = cv2.patchNaNs(gapless.copy(), -1e6)
     bend = cv2.dilate(cv2.absdiff(known, cv2.blur(known, (5, 5))), None)
-    return np.where(bend <= _SMOOTH_BEND, coarse, np.float32(np.nan))
+    return np.where((bend > _SMOOTH_BEND) | mostly_void, np.float32(np.nan), gapless)
 
 
 @kernel

@@ -14,7 +14,7 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.kernels import inline, kernel
-from inspector_app.stereo.banded.lanes import (
+from inspector_app.stereo.lanes import (
     Lanes,
     at_most,
     beside,
@@ -71,7 +71,7 @@ def kernels_for(lanes: int) -> Kernels:
 
     @kernel
     def costs(
-        own: Array, other: Array, top: int, left: int, offsets: Array, guesses: Array,
+        left_planes: Array, other: Array, top: int, left: int, offsets: Array, guesses: Array,
         pull: Array, volume: Array,
     ) -> None:  # fmt: skip
         """Fill a volume from feature planes: (H, census... + gradient + blind, padded W).
@@ -80,23 +80,21 @@ def kernels_for(lanes: int) -> Kernels:
         """
         none = zeros(lanes)
         height, width = offsets.shape
-        _, planes, stride = own.shape
-        gradient, blind, centre = planes - 2, planes - 1, len(pull) // 2
+        own, (_, planes, stride) = left_planes.ravel(), other.shape
+        gradient, blind, centre = (planes - 2) * stride, (planes - 1) * stride, len(pull) // 2
         for y in range(height):
-            row, row_offsets, row_guesses = own[top + y], offsets[y], guesses[y]
             for x in range(width):
-                column, offset = PADDING + left + x, row_offsets[_u(x)]
-                at = (top + y) * planes * stride + min(max(column + offset, 0), stride - lanes)
-                cost = none
-                for plane in range(gradient):
-                    bits = load(other, at + plane * stride, none) ^ row[_u(plane), _u(column)]
-                    cost = cost + bit_count(bits)
-                slopes = load(other, at + gradient * stride, none)
-                slopes = distance(slopes, row[_u(gradient), _u(column)])
+                first, column, offset = (top + y) * planes * stride, PADDING + left + x, offsets[y, x]
+                mine, at = first + column, first + min(max(column + offset, 0), stride - lanes)
+                cost = _hamming(own, mine, other, at, stride, none)
+                if planes > 4:
+                    cost = cost + _hamming(own, mine + 2 * stride, other, at + 2 * stride, stride, none)
+                slopes = load(other, at + gradient, none)
+                slopes = distance(slopes, own[_u(mine + gradient)])
                 cost = minimum(cost, CENSUS_CAP) + minimum(slopes, GRADIENT_CAP)
-                unseen = load(other, at + blind * stride, none) | row[_u(blind), _u(column)]
+                unseen = load(other, at + blind, none) | own[_u(mine + blind)]
                 cost = ((cost + cost) - unseen) | (unseen & BLIND_COST)
-                start = min(max(centre + offset - row_guesses[_u(x)], 0), len(pull) - lanes)
+                start = min(max(centre + offset - guesses[y, x], 0), len(pull) - lanes)
                 store(volume, (y * width + x + 1) * lanes, cost + load(pull, start, none))
 
     @kernel
@@ -182,6 +180,13 @@ def kernels_for(lanes: int) -> Kernels:
                     store(bidders, at, (load(bidders, at, none) - won) | (won & x))
 
     return Kernels(costs, average, add_paths, choose)
+
+
+@inline
+def _hamming(own: Array, mine: int, other: Array, at: int, stride: int, like: Lanes) -> Lanes:
+    """Count the bits that differ in two census planes."""
+    near = load(other, at, like) ^ own[_u(mine)]
+    return bit_count(near) + bit_count(load(other, at + stride, like) ^ own[_u(mine + stride)])
 
 
 @inline

@@ -14,7 +14,7 @@ from inspector_app.stereo.banded.semi_global import PADDING, WALL, kernels_for
 
 # Tiles depend on the image alone, so that the result does not depend on the number of threads.
 _TILE_HEIGHT, _TILE_WIDTH = 128, 256
-_MARGIN = 8
+_MARGIN = 6
 SLOPE_PENALTY = 28
 # A jump is cheaper across a step in colour, and free where a path starts.
 JUMP_PENALTIES = np.append(20 + 70 * np.exp(-np.arange(WALL) / 10), 0).astype(np.uint8)

@@ -2,159 +2,140 @@
 
 The right view is warped onto the left by the surface, so every window follows its slope. The two
 are compared in three octaves of detail, each weighed by its own signal and noise at each place:
-speckle speaks in the finest, paint in the coarsest, and a highlight that only one eye sees is noise.
-Results are on cells, the next level of the pyramid.
+speckle speaks in the finest and paint in the coarsest. Sums are kept for cells of 2 × 2 pixels;
+gain, signal and noise are judged on blocks of 2 × 2 cells.
 """
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.core.kernels import kernel, over_rows, spread
+from inspector_app.core.kernels import inline, kernel, spread
 from inspector_app.stereo.view import GREY_SCALE
 
 OCTAVES = 3
 _u, _f = np.uintp, np.float32
-# Gain, signal and noise are judged over this many of an octave's cells.
-_JUDGED = (7, 7)
-# Noise alone makes gradients agree this well, by chance.
+_JUDGED_BLOCKS = (3, 3)
+# Noise alone makes the two views' gradients agree this well.
 _CHANCE = 0.12
 _LEAST_NOISE = (0.1 * GREY_SCALE) ** 2
 # The first window, of 2 px standard deviation. It is lopsided because a cell's sums lie a quarter
 # of a cell past its centre.
 _WINDOW = cv2.normalize(np.exp(-((np.arange(-2, 3) + 0.27) ** 2) / 2), None, 1, 0, cv2.NORM_L1)
 # Independent samples in that window for each cell's worth of information.
-_SAMPLES = 3.0
+_SAMPLES = 2.5
 # A central difference understates a fine texture's gradient, so a full step would overshoot.
 _STEP = 0.7
+# A coarse octave reaches across depth edges, so it gives way to this much finer information.
+_ENOUGH = 1.0
+_NEARBY = (9, 9)
 
 
-def octaves(grey: Array) -> list[Array]:
-    """Split an int16 image into its finest octaves, each at its own level of the pyramid."""
+@dataclass(frozen=True, eq=False)
+class Octaves:
+    details: list[Array]  # int16, each at its own level of the pyramid
+    shading: Array  # what is left, one level higher still
+
+
+def octaves(grey: Array) -> Octaves:
     details = []
     for _ in range(OCTAVES):
         smaller = cv2.pyrDown(grey)
-        details.append(cv2.subtract(grey, cv2.pyrUp(smaller, dstsize=grey.shape[::-1])))
+        detail = cv2.pyrUp(smaller, dstsize=grey.shape[::-1])
+        details.append(cv2.subtract(grey, detail, dst=detail))
         grey = smaller
-    return details
+    return Octaves(details, grey)
 
 
-def softened(grey: Array) -> Array:
-    """Blur the left view along its rows as `warped` blurs the right."""
-    return cv2.filter2D(grey, -1, np.array([[1, 4, 1]]) / 6)
+def correction(left: Octaves, right: Octaves, usable: Array) -> tuple[Array, Array]:
+    """Return each cell's change of disparity and its variance. Only `usable` cells speak."""
 
+    def weigh(octave: int) -> list[Array]:
+        cells = usable[:: 2**octave, :: 2**octave].copy()
+        return _weigh(left.details[octave], right.details[octave], cells)
 
-def warped(right: Array, disparity: Array, fallback: Array) -> Array:
-    """Return the right view as seen from the left; `fallback` serves where `disparity` is void."""
-    result = np.empty_like(right)
-    over_rows(_warp, len(right), right, disparity, fallback, result)
-    return result
-
-
-def correction(left: list[Array], right: list[Array], usable: Array) -> tuple[Array, Array]:
-    """Return each cell's change of disparity and its variance."""
-    parts = spread(
-        lambda o: _weigh(left[o], right[o], usable[:: 2**o, :: 2**o].copy()), range(OCTAVES)
-    )
+    parts = spread(weigh, range(OCTAVES))
     information, pull = parts[-1]
-    for finer_information, finer_pull in reversed(parts[:-1]):
+    for octave in reversed(range(OCTAVES - 1)):
+        finer_information, finer_pull = parts[octave]
         size = finer_pull.shape[::-1]
+        nearby = cv2.blur(finer_information[::2, ::2], _NEARBY) / 4**octave
+        heed = _f(_ENOUGH) / (_f(_ENOUGH) + nearby)
         # A coarser cell is spread over four, and its pixels are twice as large.
-        information = cv2.scaleAdd(cv2.pyrUp(information, dstsize=size), 1 / 16, finer_information)
-        pull = cv2.scaleAdd(cv2.pyrUp(pull, dstsize=size), 1 / 8, finer_pull)
+        information = cv2.pyrUp(heed * heed * information / 16, dstsize=size) + finer_information
+        pull = cv2.pyrUp(heed * heed * pull / 8, dstsize=size) + finer_pull
     information += 1e-5
-    return pull / information, 1 / (_SAMPLES * information)
+    return pull / information, _f(1 / _SAMPLES) / information
 
 
 def _weigh(left: Array, right: Array, usable: Array) -> list[Array]:
     """Return one octave's information, and the pull that is information times correction."""
-    sums = np.empty((6, *usable.shape), np.float32)
-    _cell_sums(left, right, usable, sums)
-    around = [cv2.blur(plane, _JUDGED) for plane in sums[:5]]
-    _weigh_cells(sums, *around)
-    return [cv2.sepFilter2D(plane, -1, _WINDOW, _WINDOW) for plane in sums[:2]]
+    height, width = usable.shape
+    cells = np.empty((2, height, width), np.float32)
+    blocks = np.zeros((5, (height + 1) // 2, (width + 1) // 2), np.float32)
+    _sum(left, right, usable, cells, blocks)
+    _weigh_cells(cells, *(cv2.blur(plane, _JUDGED_BLOCKS) for plane in blocks))
+    return [cv2.sepFilter2D(plane, -1, _WINDOW, _WINDOW) for plane in cells]
 
 
 @kernel
-def _warp(
-    right: Array, disparity: Array, fallback: Array, result: Array, first_row: int, end_row: int
-) -> None:
-    """Sample by a cubic B-spline with no prefilter: a slight blur, the same at every fraction."""
-    width = right.shape[1]
-    row = np.empty(width + 4, np.float32)
-    taps, fractions = np.empty((width, 4), np.float32), np.empty(width, np.float32)
-    starts = np.empty(width, np.int32)
-    for y in range(first_row, end_row):
-        for x in range(width):
-            row[_u(x + 1)] = right[y, x]
-            known, spare = disparity[y, x], fallback[y, x]
-            there = _f(np.int32(x)) - (known if known == known else spare)
-            there = min(there, _f(width - 1)) if there > 0 else _f(0)
-            starts[x] = np.int32(there)
-            fractions[x] = there - _f(np.int32(there))
-        row[0] = row[1]
-        row[width + 1] = row[width + 2] = row[width]
-        for x in range(width):
-            start = _u(starts[x])
-            a, b, c, d = row[start], row[start + _u(1)], row[start + _u(2)], row[start + _u(3)]
-            taps[x, 0], taps[x, 1], taps[x, 2], taps[x, 3] = a, b, c, d
-        flat = taps.ravel()
-        for x in range(width):
-            a, b, c, d = (
-                flat[_u(4 * x)],
-                flat[_u(4 * x + 1)],
-                flat[_u(4 * x + 2)],
-                flat[_u(4 * x + 3)],
-            )
-            t, three = fractions[x], _f(3)
-            cubic = three * (a + c - b - b) + t * (d - a + three * (b - c))
-            value = a + c + _f(4) * b + t * (three * (c - a) + t * cubic)
-            result[y, x] = np.int32(value * _f(1 / 6) + _f(0.5))
-
-
-@kernel
-def _cell_sums(left: Array, right: Array, usable: Array, sums: Array) -> None:
-    """Sum over 2 × 2 pixels: ll, rr, lr, gg, gh and gr - hl, for gradients g of l and h of r."""
+def _sum(left: Array, right: Array, usable: Array, cells: Array, blocks: Array) -> None:
+    """For views a and b with gradients g and h: cells get gg, gb - ha; blocks aa, bb, ab, gg, gh."""
     height, width = left.shape
-    products = np.zeros((6, width + 1), np.float32)
-    for cell_y in range(sums.shape[1]):
-        products[:] = 0
-        ll, rr, lr, gg, gh, ge = (
-            products[0],
-            products[1],
-            products[2],
-            products[3],
-            products[4],
-            products[5],
-        )
-        for y in range(2 * cell_y, min(2 * cell_y + 2, height)):
-            own, other = left[y], right[y]
-            for x in range(1, width - 1):
-                l, r = _f(own[_u(x)]), _f(other[_u(x)])
-                g = _f(0.5) * (_f(own[_u(x + 1)]) - _f(own[_u(x - 1)]))
-                h = _f(0.5) * (_f(other[_u(x + 1)]) - _f(other[_u(x - 1)]))
-                ll[_u(x)] += l * l
-                rr[_u(x)] += r * r
-                lr[_u(x)] += l * r
-                gg[_u(x)] += g * g
-                gh[_u(x)] += g * h
-                ge[_u(x)] += g * r - h * l
+    products = np.zeros((6, width + 4), np.float32)
+    aa, bb, ab, gg, gh, pull = (
+        products[0], products[1], products[2], products[3], products[4], products[5],
+    )  # fmt: skip
+    pairs = np.zeros(cells.shape[2] + 1, np.float32)
+    for cell_y in range(cells.shape[1]):
+        upper, lower = 2 * cell_y, min(2 * cell_y + 1, height - 1)
+        for x in range(width - 2):
+            a, g = _value_and_slope(left[upper], x)
+            b, h = _value_and_slope(right[upper], x)
+            a2, g2 = _value_and_slope(left[lower], x)
+            b2, h2 = _value_and_slope(right[lower], x)
+            at = _u(x + 1)
+            aa[at], bb[at], ab[at] = a * a + a2 * a2, b * b + b2 * b2, a * b + a2 * b2
+            gg[at], gh[at] = g * g + g2 * g2, g * h + g2 * h2
+            pull[at] = g * b - h * a + g2 * b2 - h2 * a2
         for plane in range(6):
-            row, out = products[plane], sums[plane, cell_y]
-            for x in range(len(out)):
-                out[x] = (row[_u(2 * x)] + row[_u(2 * x + 1)]) * _f(usable[cell_y, x])
+            row, used = products[plane], usable[cell_y]
+            for x in range(len(used)):
+                pairs[x] = (row[_u(2 * x)] + row[_u(2 * x + 1)]) * _f(used[x])
+            if plane == 3 or plane == 5:
+                out = cells[plane // 5, cell_y]
+                for x in range(len(out)):
+                    out[x] = pairs[x]
+            if plane < 5:
+                out = blocks[plane, cell_y // 2]
+                for x in range(len(out)):
+                    out[x] += pairs[_u(2 * x)] + pairs[_u(2 * x + 1)]
+
+
+@inline
+def _value_and_slope(row: Array, before: int) -> tuple[float, float]:
+    return _f(row[_u(before + 1)]), _f(0.5) * (_f(row[_u(before + 2)]) - _f(row[_u(before)]))
 
 
 @kernel
-def _weigh_cells(sums: Array, ll: Array, rr: Array, lr: Array, gg: Array, gh: Array) -> None:
-    """Turn the first two planes of `sums` into information and pull."""
+def _weigh_cells(cells: Array, aa: Array, bb: Array, ab: Array, gg: Array, gh: Array) -> None:
+    """Turn the cells' two sums into information and pull."""
     tiny = _f(1e-2)
-    for y in range(ll.shape[0]):
-        information, pull, own_gg, own_ge = sums[0, y], sums[1, y], sums[3, y], sums[5, y]
-        for x in range(ll.shape[1]):
-            gain = np.sqrt((abs(ll[y, x]) + tiny) / (abs(rr[y, x]) + tiny))
-            noise = abs(ll[y, x] - gain * lr[y, x]) * _f(0.5) + _f(_LEAST_NOISE)
-            agreement = min(max(gain * gh[y, x] / (abs(gg[y, x]) + tiny), _f(0)), _f(1))
-            weight = max(agreement - _f(_CHANCE), _f(0)) / noise
-            information[x] = weight * agreement * own_gg[x]
-            pull[x] = weight * gain * own_ge[x] * _f(0.5 * _STEP)
+    weights = np.empty((2, 2 * aa.shape[1]), np.float32)
+    for_information, for_pull = weights[0], weights[1]
+    for y in range(cells.shape[1]):
+        if y % 2 == 0:
+            row = _u(y // 2)
+            for x in range(aa.shape[1]):
+                gain = np.sqrt((abs(aa[row, x]) + tiny) / (abs(bb[row, x]) + tiny))
+                # Per pixel, of which a block has 16, and for both views.
+                noise = abs(aa[row, x] - gain * ab[row, x]) * _f(2 / 16) + _f(_LEAST_NOISE)
+                agreement = min(max(gain * gh[row, x] / (abs(gg[row, x]) + tiny), _f(0)), _f(1))
+                weight = max(agreement - _f(_CHANCE), _f(0)) / noise
+                for_information[_u(2 * x)] = for_information[_u(2 * x + 1)] = weight * agreement
+                for_pull[_u(2 * x)] = for_pull[_u(2 * x + 1)] = weight * gain * _f(_STEP / 2)
+        for plane in range(2):
+            for x in range(cells.shape[2]):
+                cells[plane, y, x] *= weights[plane, x]

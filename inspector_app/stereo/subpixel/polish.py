@@ -11,12 +11,16 @@ from inspector_app.core.progress import Progress, silent
 from inspector_app.stereo.disparity_map import Deviation, DisparityMap, Origin
 from inspector_app.stereo.maps import enlarged, filled_along_rows
 from inspector_app.stereo.row_alignment import align_rows
-from inspector_app.stereo.subpixel.evidence import correction, octaves, softened, warped
+from inspector_app.stereo.subpixel.evidence import Octaves, correction, octaves
+from inspector_app.stereo.subpixel.gloss import gloss_sigma
+from inspector_app.stereo.subpixel.warping import softened, warped
 from inspector_app.stereo.subpixel.windows import smoothed, widened
 from inspector_app.stereo.view import View
 
 _f = np.float32
-_STEPS = (1, 2, 4, 8)
+_STEPS = (1, 2, 4, 8, 16)
+# Two passes make a sharper window than one, and so a noisier.
+_TWO_PASSES = 1.8
 # What a matcher's own answer is worth, where the intensities add nothing to it.
 MATCHER_SIGMA_PX = 0.5
 # Resampling and compression leave this much, however wide the window.
@@ -41,21 +45,21 @@ def polish(
     )
     usable = np.isfinite(start[::2, ::2]) & (left.blind[::2, ::2] == 0)
 
-    def correct(surface: Array) -> tuple[Array, Array]:
-        disparity = enlarged(surface, start.shape, 1.0, _STEEPEST_PX)
-        return correction(own, octaves(warped(other, disparity, gapless)), usable)
+    def seen_from_left(surface: Array) -> Octaves:
+        return octaves(warped(other, enlarged(surface, start.shape, 1.0, _STEEPEST_PX), gapless))
 
-    surface = smoothed(start[::2, ::2].copy(), _STEPS[:2])
-    change, variance = correct(surface)
+    surface = smoothed(gapless[::2, ::2].copy(), _STEPS[:2])
+    change, variance = correction(own, seen_from_left(surface), usable)
     smooth, estimate, variance = widened(surface, surface + change, variance, _STEPS)
     surface = _moved(smooth, estimate - smooth, variance)
     progress(0.5, "Refining to sub-pixel")
     # Only the second change is averaged, which gives back the curvature that the first took off.
-    _, change, variance = widened(surface, *correct(surface), _STEPS)
+    seen = seen_from_left(surface)
+    _, change, variance = widened(surface, *correction(own, seen, usable), _STEPS)
     surface = _moved(surface, change, variance)
     disparity, sigma, thin = together(
         lambda: enlarged(surface, start.shape, 1.0, _STEEPEST_PX),
-        lambda: enlarged(np.sqrt(variance + _f(_LEAST_SIGMA_PX**2)), start.shape, 1.0, np.inf),
+        lambda: enlarged(np.sqrt(_TWO_PASSES * variance + gloss_sigma(own, seen, usable) ** 2 + _f(_LEAST_SIGMA_PX**2)), start.shape, 1.0, np.inf),
         lambda: cv2.dilate((found.classes == int(Deviation.SMALL_OBJECT)).view(np.uint8), None),
     )
     origin = found.origin.copy()

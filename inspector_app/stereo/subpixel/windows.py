@@ -12,7 +12,7 @@ from inspector_app.core.kernels import inline, kernel, over_rows
 
 _u, _f = np.uintp, np.float32
 # A midpoint farther than this from the cell is across a depth edge.
-EDGE_PX = 0.8
+EDGE_PX = 0.6
 # A midpoint counts half when it is this many standard deviations away.
 _SIGNIFICANT = 3.0
 # Correlation of a cell's error with the midpoint's, whose windows overlap its own.
