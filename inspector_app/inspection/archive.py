@@ -236,7 +236,7 @@ def _checked(entry: Entry) -> Entry:
     """Turn a result that no tool could have given into a refusal, and keep the rest."""
     result, tool = entry.result, entry.annotation.tool
     grid, profile = result.depth_grid, result.profile
-    paths = [result.outline_xy, *result.reference_region_xy, grid and grid.outline_mm]
+    paths = [result.outline_xy, *result.reference_region_xy, grid.outline_mm if grid else None]
     sound = (
         result.tool == tool
         and plausible(encode(result, lambda array: ""))

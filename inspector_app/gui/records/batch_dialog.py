@@ -36,7 +36,8 @@ class BatchDialog(QDialog):
     _advanced = Signal(float, str)
 
     def __init__(self, context: Context) -> None:
-        super().__init__(context.window, windowTitle="Measure a batch")
+        super().__init__(context.window)
+        self.setWindowTitle("Measure a batch")
         self._context = context
         self._about, self._step = label(role="muted"), label(role="muted", wrap=False)
         self.photos = QLineEdit(placeholderText="The folder with the pairs")
@@ -47,7 +48,9 @@ class BatchDialog(QDialog):
             choose.setAutoDefault(False)
             form.addRow(title, row(field, choose))
             field.textChanged.connect(self._refresh)
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
         self.table.setHeaderLabels(["Pair", "Status", "Problem"])
         self.table.setColumnWidth(0, 200)
         self.table.itemActivated.connect(self._open_pair)

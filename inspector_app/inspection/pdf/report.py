@@ -1,6 +1,7 @@
 """The inspection report: what it says, and in which order."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -81,8 +82,7 @@ def _sections(inspection: Inspection) -> Iterator[Section]:
 def _opening(inspection: Inspection) -> Section:
     title = stack(lines("Inspection report", _WIDTH, 7, bold=True))
     outcomes = [overall(inspection.verdicts(e)) for shot in inspection.shots for e in shot.entries]
-    words = {**{outcome: outcome for outcome in _SIGNS}, None: "with no limit"}
-    counts = [f"{outcomes.count(o)} {word}" for o, word in words.items() if o in outcomes]
+    counts = [f"{n} {outcome or 'with no limit'}" for outcome, n in Counter(outcomes).most_common()]
     facts = [
         ("Part", inspection.part or "not stated"),
         ("Operator", inspection.operator or "not stated"),
