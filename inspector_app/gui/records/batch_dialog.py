@@ -1,5 +1,6 @@
 """Measuring a folder of pairs as the open pair was measured."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -44,7 +45,7 @@ class BatchDialog(QDialog):
         self.results = QLineEdit(placeholderText="Gets summary.csv and an inspection for each pair")
         form = QFormLayout()
         for title, field in (("Photos", self.photos), ("Results", self.results)):
-            choose = button("Choose…", lambda title=title, field=field: self._choose(title, field))  # type: ignore[misc]
+            choose = button("Choose…", partial(self._choose, title, field))
             choose.setAutoDefault(False)
             form.addRow(title, row(field, choose))
             field.textChanged.connect(self._refresh)
