@@ -1,12 +1,14 @@
 """Keeps the model's reconstruction and results in step with its inputs, in the background."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from inspector_app.core.progress import Progress
 from inspector_app.core.refusal import Refusal
 from inspector_app.gui.jobs import Jobs
 from inspector_app.inspection.document import Entry, Shot
+from inspector_app.inspection.warm_up import warm_up
 from inspector_app.measure.measurement import Measurement
 from inspector_app.stereo.reconstruction import Reconstruction
 
@@ -74,7 +76,7 @@ class Computing:
         if not (reconstruction or refusal):
             self.jobs.start(
                 name,
-                lambda progress: _reconstruct(shot, progress),
+                partial(_reconstruct, shot, self.jobs.busy("preload")),
                 lambda result: self._matched(matching, result, None),
                 key=matching,
                 title="Computing depth",
@@ -110,7 +112,9 @@ def _pending(shot: Shot) -> Entry | None:
     return next((entry for entry in shot.entries if entry.measurement is None), None)
 
 
-def _reconstruct(shot: Shot, progress: Progress) -> Reconstruction:
+def _reconstruct(shot: Shot, preloading: bool, progress: Progress) -> Reconstruction:
+    if preloading:
+        warm_up(progress)  # compiling here instead would stall the window
     from inspector_app.inspection.compute import reconstruct_shot
 
     return reconstruct_shot(shot, progress)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from inspector_app.core.progress import Progress
 from inspector_app.gui.context import Context
 from inspector_app.gui.views.cloud_render import has_graphics_card
+from inspector_app.inspection.warm_up import warm_up
 
 _COLLECT_EVERY_MS = 250
 _FULL_COLLECTION_EVERY = 40
@@ -17,15 +18,12 @@ _FULL_COLLECTION_EVERY = 40
 def keep_house(context: Context) -> None:
     """Call this once the window is on the screen."""
     _collect_on_this_thread(context)
-    slow_modules = ["inspect.profile_plot"] + ["views.cloud_gl"] * has_graphics_card()
+    slow_modules = ["views.cloud_gl"] * has_graphics_card() + ["inspect.profile_plot"]
     context.jobs.start("preload", lambda progress: _preload(slow_modules, progress))
 
 
 def _preload(gui_modules: list[str], progress: Progress) -> None:
-    from inspector_app.inspection.warm_up import warm_up
-
-    import_module("inspector_app.inspection.compute")
-    warm_up()
+    warm_up(progress)
     for name in gui_modules:
         progress(0, name)
         import_module(f"inspector_app.gui.{name}")

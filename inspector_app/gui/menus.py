@@ -40,6 +40,8 @@ def add_menus(context: Context, workspaces: Sequence[str]) -> None:
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
     context.commands |= {"undo": undo, "redo": redo}
     add("Rig", "&Open a calibration…", opening.choose_rig, group=0)
+    add("Rig", "Save the &rig…", partial(_save_rig, context), enabled=lambda: model.rig, group=0)
+    add("Rig", "&Verify the rig…", partial(_verify, context), enabled=lambda: model.rig, group=0)
     context.commands["apply rig"] = add(
         "Rig",
         "&Apply the current rig to this pair",
@@ -79,6 +81,16 @@ def _theme_menu(context: Context) -> QMenu:
         action.triggered.connect(lambda _=False, choice=choice: choose(choice))
     QApplication.styleHints().colorSchemeChanged.connect(lambda: theme.apply(chosen()))
     return menu
+
+
+def _save_rig(context: Context) -> None:
+    from inspector_app.gui.calibrate.verify_page import save_rig
+
+    save_rig(context)
+
+
+def _verify(context: Context) -> None:
+    context.show_workspace("Calibrate").show_verify()
 
 
 def _plan(context: Context) -> None:

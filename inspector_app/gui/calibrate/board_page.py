@@ -12,9 +12,9 @@ from inspector_app.core.board import (
     Board,
 )
 from inspector_app.core.refusal import Refusal
+from inspector_app.gui.amounts import parse_amount
 from inspector_app.gui.calibrate.parts import length_field, page_layout
 from inspector_app.gui.calibrate.wizard import Wizard
-from inspector_app.gui.inspect.limits_dialog import parse_amount
 from inspector_app.gui.views.image_view import ImageView
 from inspector_app.gui.widgets import button, label, link, row, rule, set_role
 

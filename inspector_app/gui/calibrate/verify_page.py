@@ -14,10 +14,10 @@ from inspector_app.core.photo_files import read_pair
 from inspector_app.core.progress import Progress
 from inspector_app.core.rig import Rig
 from inspector_app.core.rig_file import write_rig
+from inspector_app.gui.amounts import parse_amount
 from inspector_app.gui.calibrate.parts import length_field, page_layout
 from inspector_app.gui.capture.panel import CameraPanel
 from inspector_app.gui.context import Context
-from inspector_app.gui.inspect.limits_dialog import parse_amount
 from inspector_app.gui.views.drawing import SELECTED, draw_dots, draw_line
 from inspector_app.gui.views.image_view import ImageView
 from inspector_app.gui.widgets import Banner, button, label, row, rule

@@ -28,10 +28,12 @@ class DepthMap(QWidget):
         self.grid: DepthGrid | None = None
         self.setMinimumHeight(96)
 
-    def set_grid(self, grid: DepthGrid | None) -> None:
-        self.grid = grid
-        if grid:
-            self._scale = Scale("depth", *depth_range(grid.depth_mm), "Depth, mm")
+    def show_result(self, result: Measurement | None) -> None:
+        self.grid = grid = result.depth_grid if result else None
+        if result and grid:
+            self._scale = Scale(
+                "depth", *depth_range(grid.depth_mm, result.detection_limit_mm), "Depth, mm"
+            )
             self._image = to_qimage(self._scale.colours(grid.depth_mm))
         self.update()
 
@@ -96,7 +98,7 @@ class DepthPane(QFrame):
         if result is self._result:
             return
         self._result, profile = result, result.profile if result else None
-        self.map.set_grid(result.depth_grid if result else None)
+        self.map.show_result(result)
         self._title.setText(profile.title if profile else "")
         if profile and self.plot is None:
             from inspector_app.gui.inspect.profile_plot import ProfilePlot

@@ -11,6 +11,7 @@ from inspector_app.gui.widgets import plain_tip
 from inspector_app.measure.verdict import overall
 
 _MOST_ROWS = 5  # more than this scroll
+_WIDEST_NAME = 100
 
 
 class EntryList(QTreeWidget):
@@ -26,8 +27,9 @@ class EntryList(QTreeWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.header().setStretchLastSection(False)
         self.header().setMinimumSectionSize(0)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(2, QHeaderView.ResizeMode.ResizeToContents)
+        self.setTextElideMode(Qt.TextElideMode.ElideLeft)  # a quantity's name goes, not its digits
         self.currentItemChanged.connect(self._select)
         self.itemChanged.connect(self._rename)
         model.changed.connect(self._refresh)
@@ -60,6 +62,7 @@ class EntryList(QTreeWidget):
                 item.setTextAlignment(
                     1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
                 )
+            self.setColumnWidth(0, min(self.sizeHintForColumn(0), _WIDEST_NAME))
             rows = min(len(model.entries), _MOST_ROWS)
             self.setFixedHeight(rows * self.sizeHintForRow(0) + 2 if rows else 0)
             self.setCurrentIndex(

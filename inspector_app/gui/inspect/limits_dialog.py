@@ -1,11 +1,11 @@
 """Editing the limits that verdicts are judged by."""
 
-import re
 from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
 
 from inspector_app.core.refusal import Refusal
+from inspector_app.gui.amounts import parse_amount
 from inspector_app.gui.model import Model
 from inspector_app.gui.widgets import Banner, button, column, icon_button, label, row
 from inspector_app.measure.annotation import TOOLS, Limit
@@ -13,17 +13,6 @@ from inspector_app.measure.verdict import DECISION_RULE
 
 _QUANTITIES = tuple(dict.fromkeys(name for tool in TOOLS.values() for name in tool.quantities))
 _UNITS = {"area": "mm²", "volume": "mm³", "angle": "°"}
-
-
-def parse_amount(text: str) -> float:
-    """Read a number with a decimal point or a decimal comma."""
-    text = text.strip()
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        readings = text.replace(",", "."), text.replace(",", "")
-        raise Refusal(f"'{text}' could be read in two ways.", "Write {} or {}.".format(*readings))
-    if not re.fullmatch(r"\d{1,9}([.,]\d*)?|[.,]\d+", text):
-        raise Refusal(f"'{text}' is not a number of 0 or more.", "Write it like 1.5.")
-    return float(text.replace(",", "."))
 
 
 class LimitRow(QWidget):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 from inspector_app.calibration.summary import describe_rig
 from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig import Rig
-from inspector_app.gui.inspect.limits_dialog import parse_amount
+from inspector_app.gui.amounts import parse_amount
 from inspector_app.gui.model import Model
 from inspector_app.gui.widgets import clear, column, holder, label, row, rule
 

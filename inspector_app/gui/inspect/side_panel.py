@@ -48,7 +48,7 @@ class SidePanel(QFrame):
             spacing=6,
         )
         self.setProperty("role", "pane")
-        self.setMinimumWidth(330)
+        self.setMinimumWidth(346)
         self.setLayout(column(self.tabs, self._verdict, rule(), buttons, spacing=0))
         marking.added.connect(lambda: self.tabs.setCurrentIndex(0))
         model.changed.connect(self._show_outcome)

@@ -33,7 +33,7 @@ class InspectWorkspace(QWidget):
         self.panel = SidePanel(context, self.marking, self._review)
         self._middle = _split(Qt.Orientation.Vertical, {self.cloud: 310, self.relief: 330})
         body = _split(
-            Qt.Orientation.Horizontal, {self.photo: 650, self._middle: 380, self.panel: 330}
+            Qt.Orientation.Horizontal, {self.photo: 650, self._middle: 364, self.panel: 346}
         )
         body.setStretchFactor(2, 0)
         work = column(self.toolbar, self.banner, body, spacing=0)

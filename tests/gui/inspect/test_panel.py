@@ -6,7 +6,8 @@ from PySide6.QtTest import QTest
 
 from inspector_app.core.refusal import Refusal
 from inspector_app.gui import theme
-from inspector_app.gui.inspect.limits_dialog import LimitsDialog, parse_amount
+from inspector_app.gui.amounts import parse_amount
+from inspector_app.gui.inspect.limits_dialog import LimitsDialog
 from inspector_app.measure.annotation import Annotation, Limit
 from tests.gui.hands import words
 
