@@ -3,7 +3,9 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from inspector_app.calibration.rig_import import parse_rig
 from inspector_app.capture.setup import Mode, Setup
 from inspector_app.capture.simulated import simulated_rig
 from inspector_app.core.files import write_bytes
@@ -46,44 +48,39 @@ class Refocused(Refusal):
 
 def remember(station: Station) -> None:
     """Store a station as the one last used."""
-    rig = station.own_rig and rig_text(station.own_rig)
-    entry = {"setup": asdict(station.setup), "rig": rig, "rig_focus": station.rig_focus}
-    others = [old for setup, old in _entries() if not setup.same_camera(station.setup)]
-    write_bytes(_path(), json.dumps([entry, *others], indent=1).encode())
+    others = [other for other in _stations() if not other.setup.same_camera(station.setup)]
+    entries = [
+        {
+            "setup": asdict(each.setup),
+            "rig": each.own_rig and rig_text(each.own_rig),
+            "rig_focus": each.rig_focus,
+        }
+        for each in (station, *others)
+    ]
+    write_bytes(_path(), json.dumps(entries, indent=1).encode())
 
 
 def recall(camera: Setup | None = None) -> Station | None:
     """Return a camera's station, or without one the station last used."""
-    from inspector_app.calibration.rig_import import parse_rig
-
-    for setup, entry in _entries():
-        if camera is None or setup.same_camera(camera):
-            try:
-                return (
-                    Station(setup, parse_rig(entry["rig"]), entry["rig_focus"])
-                    if entry["rig"]
-                    else Station(setup)
-                )
-            except Refusal:
-                return Station(setup)
-    return None
+    return next((s for s in _stations() if camera is None or s.setup.same_camera(camera)), None)
 
 
 def _path() -> Path:
     return state_folder() / "cameras.json"
 
 
-def _entries() -> list[tuple[Setup, dict]]:
+def _stations() -> list[Station]:
     try:
-        return [(_setup(**entry["setup"]), entry) for entry in json.loads(_path().read_bytes())]
-    except (OSError, ValueError, TypeError, KeyError):
+        return [_station(**entry) for entry in json.loads(_path().read_bytes())]
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, Refusal):
         return []  # nothing is remembered yet, or the operator has to choose again
 
 
-def _setup(
-    kind: str, devices: list[str], mode: dict | None, controls: dict, swapped: bool
-) -> Setup:
+def _station(setup: dict[str, Any], rig: str | None, rig_focus: int | None) -> Station:
+    kind, devices, mode = setup["kind"], tuple(map(str, setup["devices"])), setup["mode"]
     if len(devices) not in {"usb": (1, 2), "video": (1,), "simulated": (0,)}[kind]:
         raise ValueError(devices)
-    numbers = {name: int(value) for name, value in dict(controls).items()}
-    return Setup(kind, tuple(map(str, devices)), Mode(**mode) if mode else None, numbers, swapped)
+    mode = Mode(int(mode["width"]), int(mode["height"]), float(mode["fps"])) if mode else None
+    controls = {name: int(value) for name, value in setup["controls"].items()}
+    restored = Setup(kind, devices, mode, controls, bool(setup["swapped"]))
+    return Station(restored, parse_rig(rig) if rig else None, rig_focus)

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from inspector_app.core.arrays import Array
+from inspector_app.core.refusal import Refusal
+from inspector_app.simulate.finishes import DEFECT_FINISHES
 from inspector_app.simulate.mesh import grid_triangles
 
 # Each shape, and the kind that a measurement should call it. "none" marks sound metal.
@@ -19,6 +21,7 @@ KINDS = {
     "stain": "stain",
     "none": "none",
 }
+_COLOURS = "same", *DEFECT_FINISHES
 _OUTLINE_POINTS = 160
 _RINGS = 24
 _POCKET_DRAFT = 0.25  # run of a pocket's wall for each unit of depth
@@ -38,6 +41,15 @@ class Defect:
     irregularity: float = 0.0  # 0 is an ellipse and 0.15 is ragged
     profile: float = 2.0  # depth falls as 1 - r ** profile: 1 a cone, 2 a bowl, 5 a tub
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        sizes = self.length_mm, self.width_mm, self.depth_mm, self.profile
+        if self.shape not in KINDS or self.colour not in _COLOURS or not min(sizes) > 0:
+            raise Refusal(
+                "This defect cannot be simulated.",
+                f"Give sizes above zero, a shape from {', '.join(KINDS)}, and a colour from "
+                f"{', '.join(_COLOURS)}.",
+            )
 
     @property
     def outline_mm(self) -> Array:

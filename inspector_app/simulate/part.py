@@ -31,6 +31,14 @@ class Part:
     wavelength_mm: float = 80.0
     background_mm: float = 120.0  # the wall's distance behind the part's centre
 
+    def __post_init__(self) -> None:
+        sizes = *self.size_mm, self.wavelength_mm, 1 if self.radius_mm is None else self.radius_mm
+        if not (min(sizes) > 0 and (isinstance(self.finish, Finish) or self.finish in FINISHES)):
+            raise Refusal(
+                "This part cannot be simulated.",
+                f"Give sizes above zero, and a finish from {', '.join(FINISHES)}.",
+            )
+
     def surface(self, flat_mm: Array, depth_mm: Array | float, seed: int) -> Array:
         """Return the points (..., 3), in the part's frame, at depths below places (..., 2)."""
         if self.waviness_mm:

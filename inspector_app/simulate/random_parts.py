@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig import Rig
 from inspector_app.simulate.defects import Defect
 from inspector_app.simulate.finishes import FINISHES
@@ -70,6 +71,11 @@ def random_part(
             if _has_room(scene, part, defect, placed):
                 placed.append(defect)
                 break
+    if defects and not placed:
+        raise Refusal(
+            "No defect fits in both photos of this rig at about 250 mm.",
+            "Choose a shorter baseline or focal length.",
+        )
     return replace(scene, subject=replace(part, defects=tuple(placed)))
 
 
