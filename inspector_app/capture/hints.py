@@ -13,7 +13,7 @@ _LOOKED_AT_WIDTH = 600
 _GLARE_LEVEL, _GLARE_SHARE = 250, 0.01
 _DARK_LEVEL = 45
 _TEXTURE_LEVELS, _BARE_SHARE = 1.0, 0.5
-_SHARPNESS = 0.42
+_SHARPNESS = 0.6  # the fine band over the coarse: about 1 when sharp, 0.5 at a sigma of 2 pixels
 
 
 @dataclass(frozen=True)

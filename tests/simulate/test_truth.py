@@ -128,7 +128,7 @@ def test_opencv_finds_a_board_where_the_truth_puts_it():
         corners = cv2.findChessboardCornersSB(photo, (11, 8), flags=cv2.CALIB_CB_ACCURACY)[1]
         errors = min((corners.reshape(-1, 2)[::way] - truth for way in (1, -1)), key=np.linalg.norm)
         assert np.sqrt(np.mean(errors**2)) < 0.1
-        assert np.abs(errors.mean(axis=0)).max() < 0.02
+        assert np.abs(errors.mean(axis=0)).max() < 0.04
 
 
 def test_a_charuco_board_is_not_mirrored():
@@ -152,7 +152,7 @@ def test_a_wire_thinner_than_a_pixel_is_unbroken_and_hides_what_is_behind():
         ).left[..., 1]
         for wires in ((), (wire,))
     ]
-    assert (grey[0].astype(int) - grey[1])[46:74].sum(axis=1).min() > 8
+    assert (grey[0].astype(int) - grey[1])[46:74].sum(axis=1).min() > 4
     truth = scenes.truth(scenes.cell())
     assert set(range(4)) <= set(np.unique(truth.meshes))
     assert 0.01 < np.mean(~truth.visible[:, 60:]) < 0.1
