@@ -12,7 +12,8 @@ from inspector_app.stereo.disparity_map import Deviation, Origin
 from inspector_app.stereo.refine import steps
 from inspector_app.stereo.refine.cues import mismatch_map, prepare_cues
 from inspector_app.stereo.refine.edge import REACH, find_owners
-from inspector_app.stereo.refine.small_object import Role, find_thin_objects
+from inspector_app.stereo.refine.line_bodies import Role
+from inspector_app.stereo.refine.small_object import find_thin_objects
 from inspector_app.stereo.refine.uniform_region import find_distortion
 
 # A value this near to what the evidence says is right already, and stays.

@@ -15,7 +15,7 @@ _FAINTEST = 5
 _SIDE = 3  # a line is compared with what lies this far to each side
 _CELL, _ANGLES, _MARGIN = 8, 24, 10
 _PIXELS_PER_SEED = 1000
-_BLUR_PX = 2.2  # the full width at half height of a line with no width, after smoothing
+_BLUR_PX = 2.3  # the full width at half height of a line with no width, after smoothing
 
 
 def find_lines(grey: Array, doubtful: Array) -> Array:
