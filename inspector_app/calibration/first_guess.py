@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from inspector_app.calibration.adjustment import Fit, Spreads
-from inspector_app.calibration.bundle import SHAPE_TERMS, VIEW_TERMS, Estimate, Observations
+from inspector_app.calibration.bundle import SHAPE_TERMS, SLIP, VIEW_TERMS, Estimate, Observations
 from inspector_app.calibration.lens_models import FISHEYE, prior_for
 from inspector_app.core.arrays import Array
 from inspector_app.core.lens import Lens
@@ -43,14 +43,15 @@ def first_guess(
     views = np.zeros((len(xy), VIEW_TERMS))
     views[:, 3:6] = poses[:, :3, 3]
     slips = np.linalg.solve(right_from_left @ lefts, rights[np.arange(len(both)), chosen])
-    views[both, 6:12] = [np.r_[cv2.Rodrigues(s[:3, :3])[0].ravel(), s[:3, 3]] for s in slips]
+    views[both, SLIP] = [np.r_[cv2.Rodrigues(s[:3, :3])[0].ravel(), s[:3, 3]] for s in slips]
     rig = Rig(*lenses, right_from_left[:3, :3], right_from_left[:3, 3], size)
     estimate, radius = (
         Estimate(rig, np.zeros(SHAPE_TERMS), poses[:, :3, :3], views),
         observations.radius_mm,
     )
     # With so loose a slip each eye is calibrated alone, and a pair that moved does no harm.
-    slip, flex = (np.full(len(xy), share * radius) for share in (0.1, 1e-3))
+    moved_mm = np.linalg.norm(views[:, SLIP] * np.repeat([radius, 1], 3), axis=1)
+    slip, flex = 3 * np.maximum(moved_mm, 0.01 * radius), np.full(len(xy), 1e-3 * radius)
     spreads = Spreads(np.full(seen.shape, 0.002 * max(size)), slip, flex)
     prior = prior_for(estimate, FISHEYE, radius)
     return Fit(Observations(points, xy), estimate, prior, spreads), repaired

@@ -68,7 +68,7 @@ def folds_over(lens: Lens, size: tuple[int, int]) -> bool:
 
 
 def prior_for(estimate: Estimate, model: LensModel, radius_mm: float) -> Prior:
-    """Return weak knowledge that steadies what the views leave open, and yields where they speak."""
+    """Return weak knowledge, which steadies what the views leave open and yields elsewhere."""
     size, count = np.array(estimate.rig.image_size), len(estimate.shared)
     terms = 4 + model.length
     spreads, values, free = np.full(count, np.inf), np.zeros(count), np.ones(count, bool)

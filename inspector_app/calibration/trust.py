@@ -16,7 +16,7 @@ from inspector_app.core.quantity import Contribution, Quantity
 from inspector_app.core.refusal import Refusal
 
 FEWEST_PAIRS = 4
-_LEAST_TILT_RANGE_DEG = 10.0
+_LEAST_TILT_SPREAD_DEG = 4.5  # root mean square, about the mean
 _WORST_FOCAL = 0.08  # relative standard uncertainty
 _WORST_LENGTH = 0.03  # relative standard uncertainty, and held-out error
 _WORST_RESIDUAL = 0.002  # share of the photo's long side
@@ -35,11 +35,10 @@ def check_count(views: Sequence[View], reasons: Iterable[str]) -> None:
 
 def check_tilts(fit: Fit, views: Sequence[View], board: Board) -> None:
     normals = fit.estimate.rotations[:, :, 2]
-    widest = np.degrees(np.arccos(np.clip((normals @ normals.T).min(), -1, 1)))
-    if widest < _LEAST_TILT_RANGE_DEG:
-        raise _poor_poses(
-            f"The board's tilt differs by only {widest:.0f}° between views", views, board
-        )
+    spread = np.degrees(np.sqrt(normals.var(0).sum()))
+    if spread < _LEAST_TILT_SPREAD_DEG:
+        cause = f"The board's tilt varies by only about {spread:.0f}° from view to view"
+        raise _poor_poses(cause, views, board)
 
 
 def check_pairs_agree(fit: Fit, slips_px: Array) -> None:

@@ -43,7 +43,7 @@ def pitch_covariance(rig: Rig, relative_uncertainty: float) -> Array:
 
 
 def length_uncertainty(rig: Rig, covariance: Array, ends_mm: Array) -> Array:
-    """Return the standard uncertainty (N,) that the calibration gives lengths with ends (N, 2, 3)."""
+    """Return the calibration's standard uncertainty (N,) in lengths with ends (N, 2, 3)."""
     pixels = rig.project(ends_mm)
 
     def lengths(parameters: Array) -> Array:

@@ -31,14 +31,17 @@ def read_named(roles: Roles, answers: Answers) -> Draft:
         # MATLAB's first pixel is (1, 1), and before R2022b it multiplied row vectors.
         first_pixel = np.array([[0, 0, 1], [0, 0, 1], [0, 0, 0]])
         matrices = [(matrix.T if transposed else matrix) - first_pixel for matrix in matrices]
+    notes: list[str] = []
     terms = [_distortion(roles, eye) for eye in _EYES]
-    fisheye = not matlab and _is_fisheye(roles, matrices[0], terms, answers)
+    fisheye = not matlab and _is_fisheye(roles, matrices[0], terms, answers, notes)
     lenses = [Lens(k, d, fisheye) for k, d in zip(matrices, terms, strict=True)]
     size = _size(roles, matrices[0])
     if not roles.has("translation") and roles.has("projection", "right"):
         ros = roles.name("projection", "right") in ("p", "projection", "projectionmatrix")
         name, unit = ("ROS camera_info", "m") if ros else ("OpenCV", None)
-        return Draft(name, lenses, *_pose_from_rectification(roles), size, unit, _unit(roles))
+        return Draft(
+            name, lenses, *_pose_from_rectification(roles), size, unit, _unit(roles), notes
+        )
     rotation, translation = roles.numbers("rotation"), roles.numbers("translation", count=3)
     if len(rotation) == 3:
         rotation = cv2.Rodrigues(rotation)[0]
@@ -47,7 +50,7 @@ def read_named(roles: Roles, answers: Answers) -> Draft:
         if matlab and _is_transposed(roles, rotation, translation, transposed, answers):
             rotation = rotation.T
     name = "MATLAB" if matlab else "OpenCV"
-    return Draft(name, lenses, rotation, translation, size, stated_unit=_unit(roles))
+    return Draft(name, lenses, rotation, translation, size, None, _unit(roles), notes)
 
 
 def _refuse_known_dead_ends(roles: Roles) -> None:
@@ -80,7 +83,9 @@ def _distortion(roles: Roles, eye: str) -> Array:
     return np.concatenate([radial[:2], tangential, radial[2:] if len(radial) > 2 else [0]])
 
 
-def _is_fisheye(roles: Roles, matrix: Array, terms: list[Array], answers: Answers) -> bool:
+def _is_fisheye(
+    roles: Roles, matrix: Array, terms: list[Array], answers: Answers, notes: list[str]
+) -> bool:
     if model := roles.text("model") or answers.model:
         if model not in _FISHEYE + _PINHOLE:
             raise Refusal(f"The lens model '{model}' is not supported.", "Use pinhole or fisheye.")
@@ -88,7 +93,8 @@ def _is_fisheye(roles: Roles, matrix: Array, terms: list[Array], answers: Answer
     if roles.has("unit") or any(len(d) != 4 for d in terms) or not np.any(terms):
         return False
     # Both models have four terms. A fisheye is wide, and tangential terms are small.
-    if matrix[0, 2] < 0.9 * matrix[0, 0] and np.abs(terms)[:, 2:].max() < 0.01:
+    if matrix[0, 2] < 0.82 * matrix[0, 0] and np.abs(terms)[:, 2:].max() < 0.01:
+        notes.append("The four distortion terms were read as k1, k2, p1, p2: no fisheye.")
         return False
     raise Ambiguous(
         "The lenses have four distortion terms, as both of OpenCV's models do.",

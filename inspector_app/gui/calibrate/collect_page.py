@@ -156,7 +156,7 @@ class CollectPage(QWidget):
         self._bar.setValue(min(count, ENOUGH_VIEWS))
         self._coverage = [coverage(wizard.views, eye) for eye in range(2)]
         self._wish = next(iter(lacking), None) if count else None
-        self.instruction.setText(next_instruction(wizard.poses))
+        self._instruction = next_instruction(wizard.poses)
         for tick, wish in zip(self._ticks, WISHES, strict=True):
             tick.show_icon(*(("undecided", "disabled") if wish in lacking else ("pass", "good")))
         self.notes.setText(" ".join(wizard.collection.notes))
@@ -176,8 +176,10 @@ class CollectPage(QWidget):
             )
         self.banner.setVisible(held_back)
         self._go.setVisible(held_back)
+        idle = "Choose a camera, or use a folder of photos."
+        self.instruction.setText(self._instruction if live else idle)
         for words in (self.instruction, self.status):
-            words.setVisible(live and not held_back)
+            words.setVisible(not held_back)
         self._take.setEnabled(bool(self._look and self._look.pose) and not held_back)
 
     def _draw(self, eye: int, painter: QPainter) -> None:

@@ -17,7 +17,7 @@ def draw_coverage(painter: QPainter, view: ImageView, counts: Array) -> None:
     """Tint each cell, more strongly for each of the first few views that reached it."""
     assert view.picture
     tint = np.dstack(
-        [*(np.full(counts.shape, part) for part in _COVERED), 22 * np.minimum(counts, 3)]
+        [*(np.full(counts.shape, part) for part in _COVERED), 16 * np.minimum(counts, 3)]
     )
     area = QRectF(*view.to_screen((-0.5, -0.5)), *view.picture.size * view.zoom)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
@@ -53,5 +53,7 @@ def draw_residuals(painter: QPainter, view: ImageView, xy: Array, arrows: Array)
 def draw_rows(painter: QPainter, view: ImageView) -> None:
     """Rule lines across a rectified pair. They keep their spacing on the screen as it zooms."""
     painter.setPen(QPen(QColor(SELECTED), 1))
-    for y in np.linspace(0, view.height(), _ROWS, dtype=int)[1:-1]:
+    assert view.picture
+    (_, top), (_, bottom) = np.clip(view.to_screen([(0, 0), view.picture.size]), 0, view.height())
+    for y in np.linspace(top, bottom, _ROWS, dtype=int)[1:-1]:
         painter.drawLine(QLineF(0, y + 0.5, view.width(), y + 0.5))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
+import cv2
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QPainter
@@ -25,11 +26,13 @@ from inspector_app.gui.context import Context
 from inspector_app.gui.views.cloud_view import CloudView, Mark
 from inspector_app.gui.views.drawing import SELECTED, draw_line
 from inspector_app.gui.views.image_view import ImageView
+from inspector_app.gui.views.orbit import Orbit
 from inspector_app.gui.views.plot import Plot
 from inspector_app.gui.widgets import Part, column, holder, label, row
 from inspector_app.stereo.rectify import rectify
 
 _MOST_DOTS = 3000
+_FROM_THE_SIDE = cv2.Rodrigues(np.array([0.35, 1.1, 0.2]))[0]
 
 
 @dataclass(frozen=True)
@@ -87,9 +90,11 @@ class ReviewViews(QTabWidget):
             f"{self._gain:.0f} times. A pattern means a bent board or an unsuitable lens model."
         )
         self._plot()
-        self.poses.set_marks(_pose_marks(calibration, result))
+        marks = _pose_marks(calibration, result)
         if new:
-            self.poses.fit()
+            everything = np.vstack([mark.points_mm for mark in marks])
+            self.poses.orbit = Orbit.around(everything, _FROM_THE_SIDE)
+        self.poses.set_marks(marks)
         self._show_pictures(None, "Loading…")
         self._context.jobs.start(
             "calibration pictures",
