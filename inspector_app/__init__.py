@@ -18,6 +18,7 @@ _HOMES = {
     "write_disparity": "core.disparity_files",
     "match": "stereo.matching",
     "refine": "stereo.refine",
+    "review": "stereo.refine.review",
     "reconstruct": "stereo.reconstruct",
     "build_cloud": "stereo.cloud",
     "evaluate": "stereo.evaluate",

@@ -74,7 +74,7 @@ def _burden_of_proof(alignment: float) -> float:
     The better a map's steps already follow the photo's edges, the likelier it is that a narrow
     verdict against it comes from a pixel that is half on each surface.
     """
-    return 10 * max((alignment - 0.3) / 0.15, 0) ** 2
+    return 10 * max((alignment - 0.3) / 0.15, 0.0) ** 2
 
 
 @kernel

@@ -7,17 +7,16 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.kernels import kernel
-from inspector_app.stereo.refine.cues import GREY, Cues, mismatch
+from inspector_app.stereo.refine.cues import GREY, Cues
+from inspector_app.stereo.refine.line_bodies import Role, draw_line
 from inspector_app.stereo.refine.line_matching import (
     COST,
     D0,
     D1,
     RIVAL_COST,
     match_lines,
-    mismatch_at,
     value_at,
 )
-from inspector_app.stereo.refine.line_bodies import Role, draw_line
 from inspector_app.stereo.refine.thin_lines import WIDTH, X0, X1, Y0, Y1, find_lines
 
 _WORST_COST = 0.45
