@@ -286,7 +286,7 @@ def test_asks_what_is_ambiguous(files, option, answer, true, saved):
         (rig_text(OURS).encode("utf-16"), "UTF-8"),
         (b"MATLAB 7.3 MAT-file", "-v7"),
         ("[" * 100_000, "damaged"),
-        ("", "no camera matrix"),
+        ("", "is empty"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 35 else "",
 )
@@ -312,6 +312,17 @@ def damaged(content, chance):
     else:
         content[span] = chance.bytes(len(content[span]))
     return bytes(content)
+
+
+def test_no_flipped_bit_in_an_uncompressed_mat_file_ends_the_process(saved):
+    whole, refusals = binary(lambda stream: savemat(stream, {"s": PLAIN})), 0
+    for place in range(128, 400):
+        content = whole[:place] + bytes([whole[place] ^ 8]) + whole[place + 1 :]
+        try:
+            read_rig(*saved({"a.mat": content}))
+        except Refusal:
+            refusals += 1
+    assert refusals > 50
 
 
 def test_a_damaged_rig_of_ours_is_right_or_refused(saved):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import yaml
 
+from inspector_app.calibration.rig_import.mat_file import read_mat
 from inspector_app.core.arrays import Array
 from inspector_app.core.refusal import Refusal
 
@@ -68,6 +69,8 @@ def plain(name: object) -> str:
 
 def read_entries(name: str, content: bytes) -> Entries:
     """Tell the container by its content, since people rename these files."""
+    if not content.strip():
+        raise damaged(f"{name} is empty.")
     words: dict[Key, list[str]] = {}
     try:
         for key, values in _pairs(name, content):
@@ -107,7 +110,7 @@ def _pairs(name: str, content: bytes) -> Pairs:
 def _yaml(text: str) -> Pairs:
     """Walk the parser's events, which builds no objects and follows no aliases."""
     # OpenCV's dialect has its own first line, and allows tabs and `key:value`.
-    text = re.sub(r"(?m)^ *%YAML.*", "", text.expandtabs(4))
+    text = re.sub(r"(?m)^ *%YAML.*", "", text.expandtabs(4).replace("\xa0", " "))
     text = re.sub(r"(?m)^( *[\w.]+):(?=\S)", r"\1: ", text)
     path: list[str | None] = []  # per open collection: a mapping's key, "" before it, None in lists
     listed: dict[Key, list[str]] = {}
@@ -173,26 +176,18 @@ def _npz(content: bytes) -> Pairs:
 
 
 def _mat(name: str, content: bytes) -> Pairs:
-    import warnings
-
-    from scipy.io import loadmat
-
     if content.startswith(b"MATLAB 7.3"):
         raise Refusal(
             f"{name} is in MATLAB's version 7.3 format.", "Save it again with the option '-v7'."
         )
-    with warnings.catch_warnings(action="ignore"):
-        variables = loadmat(io.BytesIO(content), simplify_cells=True)
-    if "__function_workspace__" in variables:
-        yield ("matlabobject",), []
-    yield from _values({k: v for k, v in variables.items() if not k.startswith("__")}, ())
+    return _values(read_mat(content), ())
 
 
 def _values(value: Any, key: Key) -> Pairs:
     if isinstance(value, dict):
         for name, inner in value.items():
             yield from _values(inner, (*key, plain(name)))
-    elif isinstance(value, np.ndarray | np.generic | str | int | float):
+    elif isinstance(value, np.ndarray | str):
         array = np.asarray(value)
         if array.dtype.kind in "fiubU" and array.size < _LARGEST_ARRAY:
             yield key, [str(item) for item in array.ravel().tolist()]

@@ -1,5 +1,7 @@
 """OpenCV's, MATLAB's and ROS's values, under whatever names they were saved."""
 
+from unicodedata import normalize
+
 import cv2
 import numpy as np
 
@@ -12,6 +14,7 @@ from inspector_app.calibration.rig_import.draft import (
     image_size,
 )
 from inspector_app.calibration.rig_import.entries import damaged
+from inspector_app.calibration.rig_import.mat_file import OBJECT
 from inspector_app.calibration.rig_import.roles import Roles
 from inspector_app.core.arrays import Array
 from inspector_app.core.lens import Lens
@@ -57,7 +60,7 @@ def _refuse_known_dead_ends(roles: Roles) -> None:
     if roles.has("camera matrix", "left"):
         return
     for file in roles.files:
-        if ("matlabobject",) in file:
+        if [OBJECT] in file.words.values():
             raise Refusal(
                 f"{file.name} holds a MATLAB object, which only MATLAB can open.",
                 "In MATLAB, run s = toStruct(stereoParams); save('rig.mat', 's'), and give that.",
@@ -151,7 +154,7 @@ def _size(roles: Roles, matrix: Array) -> Size | None:
 
 
 def _unit(roles: Roles) -> str | None:
-    word = roles.text("unit").replace("meter", "metre")
+    word = normalize("NFKC", roles.text("unit")).strip(" .").replace("meter", "metre")
     for unit, name in UNIT_NAMES.items():
         if word in (unit, name, name[:-1], name[:-2]):
             return unit
