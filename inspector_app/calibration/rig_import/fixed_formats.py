@@ -13,6 +13,7 @@ from inspector_app.calibration.rig_import.draft import (
     image_size,
 )
 from inspector_app.calibration.rig_import.entries import Entries, damaged
+from inspector_app.core.arrays import Array
 from inspector_app.core.lens import Lens
 from inspector_app.core.refusal import Refusal
 
@@ -60,13 +61,20 @@ def _kalibr(file: Entries, answers: Answers) -> Draft:
             f"The cameras in {file.name} differ in resolution or lens model.",
             "Calibrate both with the same.",
         )
-    if ("cam1", "tcncnm1") in file or ("cam1", "tcamimu") not in file:
-        pose = file.numbers("cam1", "tcncnm1", count=16).reshape(4, 4)
-    else:
-        left, right = (file.numbers(c, "tcamimu", count=16).reshape(4, 4) for c in ("cam0", "cam1"))
-        pose = right @ np.linalg.pinv(left)
+    pose = _kalibr_pose(file)
     notes = ["Of its cameras, cam0 and cam1 were taken."] * (("cam2", "intrinsics") in file)
     return Draft("Kalibr", lenses, pose[:3, :3], pose[:3, 3], size, "m", notes=notes)
+
+
+def _kalibr_pose(file: Entries) -> Array:
+    def transform(camera: str, name: str) -> Array:
+        return file.numbers(camera, name, count=16).reshape(4, 4)
+
+    if ("cam1", "tcncnm1") not in file and ("cam1", "tcamimu") in file:
+        return transform("cam1", "tcamimu") @ np.linalg.pinv(transform("cam0", "tcamimu"))
+    if ("cam1", "tcncnm1") not in file and ("cam1", "timucam") in file:
+        return np.linalg.pinv(transform("cam1", "timucam")) @ transform("cam0", "timucam")
+    return transform("cam1", "tcncnm1")
 
 
 def _middlebury(file: Entries, answers: Answers) -> Draft:
@@ -98,15 +106,16 @@ def _zed(file: Entries, answers: Answers) -> Draft:
         for axis in ("ty", "tz")
     ]
     translation = np.array([-file.number("stereo", "baseline"), *offsets])
-    return Draft(
-        f"ZED, mode {mode.upper()}", lenses, cv2.Rodrigues(turn)[0], translation, size, "mm"
-    )
+    both = ("leftdisto", "k1") in file and (f"leftcam{mode}", "k1") in file
+    notes = ["The mode's own distortion terms were used, not the DISTO sections."] * both
+    name, rotation = f"ZED, mode {mode.upper()}", cv2.Rodrigues(turn)[0]
+    return Draft(name, lenses, rotation, translation, size, "mm", notes=notes)
 
 
 def _zed_lens(file: Entries, eye: str, mode: str) -> Lens:
-    section, finer = f"{eye}cam{mode}", f"{eye}disto"
+    section = f"{eye}cam{mode}"
     matrix = camera_matrix(*(file.number(section, name) for name in ("fx", "fy", "cx", "cy")))
-    source = finer if (finer, "k1") in file else section
+    source = section if (section, "k1") in file else f"{eye}disto"
     # Four radial terms and no tangential ones are a fisheye's.
     fisheye = (source, "k4") in file and (source, "p1") not in file
     names = ["k3", "k4"] if fisheye else ["p1", "p2", "k3"]

@@ -89,6 +89,8 @@ def _distortion(roles: Roles, eye: str) -> Array:
 def _is_fisheye(
     roles: Roles, matrix: Array, terms: list[Array], answers: Answers, notes: list[str]
 ) -> bool:
+    if roles.text("fisheye") in ("0", "1", "false", "true"):
+        return roles.text("fisheye") in ("1", "true")
     if model := roles.text("model") or answers.model:
         if model not in _FISHEYE + _PINHOLE:
             raise Refusal(f"The lens model '{model}' is not supported.", "Use pinhole or fisheye.")
@@ -147,6 +149,8 @@ def _size(roles: Roles, matrix: Array) -> Size | None:
     if roles.has("width") or roles.has("height"):
         return image_size(*(roles.numbers(side, count=1)[0] for side in ("width", "height")))
     if not roles.has("size") or len(sides := roles.numbers("size")) not in (2, 3):
+        return None
+    if sides.max() < 40:  # the board's
         return None
     # MATLAB and NumPy put the height first, OpenCV the width: the lens's centre tells which.
     orders = sides[:2], sides[1::-1]

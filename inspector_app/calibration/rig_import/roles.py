@@ -10,22 +10,29 @@ from inspector_app.core.refusal import Refusal
 
 # Role -> its names, and the fewest numbers that it has: `k1` alone is no camera matrix.
 _OF_AN_EYE = {
-    "camera matrix": ("k|m|cm|mtx|(?:cam|camera|intrinsics?)(?:matrix|mat|mtx)|intrinsics?", 5),
-    "distortion": ("d|dc|dist(?:ortions?)?(?:co?effs?|coefs?|coefficients|params|vector)?", 2),
+    "camera matrix": (
+        "k|m|cm|mtx|intrinsics?|(?:cam|camera|intrinsics?)(?:matrix|mat|mtx|intrinsics?)",
+        5,
+    ),
+    "distortion": (
+        "d|dc|(?:cam|camera)?dist(?:ort|ortions?)?(?:coe?ff?s?|coefficients?|params|vector)?",
+        2,
+    ),
     "radial distortion": ("radialdistortion", 2),
     "tangential distortion": ("tangentialdistortion", 2),
     "rectification": ("r|rect|rectification(?:matrix)?", 9),
     "projection": ("p|proj(?:ection)?(?:matrix)?", 12),
 }
 _OF_THE_RIG = {
-    "rotation": "r|rot|om|(?:rot|rotation)(?:matrix|mat|vector|ofcamera2)?",
-    "translation": "t|(?:trans|translation)(?:matrix|vector|vec|ofcamera2)?",
+    "rotation": "(?:stereo)?(?:r|om|(?:rot|rotation)(?:matrix|mat|vector|ofcamera2)?)(?:stereo)?",
+    "translation": "(?:stereo)?(?:t|(?:tra?ns|translation)(?:matrix|vector|vec|ofcamera2)?)(?:stereo)?",
     "essential matrix": "e|essential(?:matrix)?",
     "width": "(?:image|img|frame)?width",
     "height": "(?:image|img|frame)?height",
     "size": "(?:image|img|frame)?size|resolution|dim",
     "unit": "(?:world|length)?units?",
-    "model": "(?:distortion|camera|lens)?model",
+    "model": "(?:distortion|lens)?model",
+    "fisheye": "(?:is|use)?fisheye(?:model)?",
 }
 _EYE = "(?:cam|camera)?(left|right|l|r|0|1|2)(?:cam|camera)?"
 _PARENT = re.compile(r"(left|right)|^(?:cam|camera|cameraparameters)(l|r|0|1|2)$")
@@ -76,7 +83,11 @@ class Roles:
                 "A stereo calibration has K1, D1, K2, D2, R and T. If it was saved as two files, "
                 "give both; if the file is cut short, copy it again.",
             )
-        places = self._places[role, eye]
+        # A rotation is often saved both as a matrix and as a vector.
+        most = max(len(file.words[key]) for file, key in self._places[role, eye])
+        places = [
+            (file, key) for file, key in self._places[role, eye] if len(file.words[key]) == most
+        ]
         if len({_value(*place) for place in places}) > 1:
             keys = ", ".join(f"'{'/'.join(key)}'" for _, key in places[:4])
             raise Refusal(
@@ -115,6 +126,9 @@ def _role(file: Entries, key: Key) -> tuple[str, str] | None:
 
 def _eye_of_file(file: Entries, found: Sequence[tuple[str, str, Entries, Key]]) -> str:
     """Tell which camera a file of one camera describes."""
+    named = set(re.findall("left|right", PurePath(file.name).stem.lower()))
+    if len(named) == 1:
+        return named.pop()
     offsets = {
         other.name: bool(other.numbers(*key, count=12)[[3, 7]].any())
         for role, _, other, key in found
@@ -122,5 +136,4 @@ def _eye_of_file(file: Entries, found: Sequence[tuple[str, str, Entries, Key]]) 
     }
     if file.name in offsets and len(set(offsets.values())) == 2:
         return "right" if offsets[file.name] else "left"
-    named = set(re.findall("left|right", PurePath(file.name).stem.lower()))
-    return named.pop() if len(named) == 1 else ""
+    return ""

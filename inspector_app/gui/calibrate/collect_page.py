@@ -112,7 +112,7 @@ class CollectPage(QWidget):
 
         def look(progress: Progress) -> _Look:
             pair = Pair(Photo(frame.left), Photo(frame.right))
-            found = (identify and identify_board(to_grey(frame.left), board)) or board
+            found = (identify and identify_board(to_grey(frame.left), board, quick=True)) or board
             view = view_of(pair, found, quick=quick)
             return _Look(found, view, rough_pose(view, found), pair, frame.still, camera)
 
