@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import numba
 import numba.extending
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from inspector_app.core.folders import kernel_folder
 
@@ -22,10 +24,20 @@ _POOL = ThreadPoolExecutor(THREADS, thread_name_prefix=f"kernel-{os.getpid()}")
 _FAST_MATHS = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
 
+class _QuickCache(FunctionCache):
+    """Loads a kernel without first importing all of Numba's compiler, which takes 0.3 s."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function on first use and keep the result on disk."""
-    compile_it = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATHS)
-    return compile_it(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATHS)(function)
+    compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def inline(function: Callable[..., Any]) -> Any:

@@ -5,12 +5,10 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.kernels import kernel
+from inspector_app.stereo.banded.semi_global import WIDEST
 from inspector_app.stereo.banded.tiles import NO_GUESS, Bands
 from inspector_app.stereo.maps import enlarged, filled_along_rows
 
-WIDEST = 128
-# Of the widest band, this much lies on the side of positive disparities.
-_NEAR_LANES = 80
 # A band takes in the surfaces within these distances, nearest first, as far as it has room.
 _RADII = (2, 6, 16)
 _SLACK = 3
@@ -18,9 +16,8 @@ _STEEPEST = 1.0
 
 
 def whole_rows(shape: tuple[int, int]) -> Bands:
-    """Return the top level's bands: all of the right view's row, or as much as they hold."""
-    x = np.arange(shape[1])
-    offsets = np.clip(-_NEAR_LANES, -x, max(shape[1] - WIDEST, 0) - x).astype(np.int16)
+    """Return the top level's bands, each of which holds all of the right view's row."""
+    offsets = (-np.arange(shape[1]) - (WIDEST - shape[1]) // 2).astype(np.int16)
     return Bands(WIDEST, np.broadcast_to(offsets, shape), np.full(shape, NO_GUESS, np.int16))
 
 

@@ -38,8 +38,8 @@ def describe(view: View, *, finest: bool) -> Features:
     for index, source in enumerate(sources):
         _census(cv2.copyMakeBorder(source, 2, 2, 2, 2, cv2.BORDER_REPLICATE), 2 * index, planes)
     if finest:
-        slope = cv2.Sobel(grey, -1, 1, 0, ksize=1)
-        slope = cv2.addWeighted(slope, 1 / GREY_SCALE, slope, 0, 128, dtype=cv2.CV_8U)
+        padded, gain = cv2.copyMakeBorder(grey, 0, 0, 1, 1, cv2.BORDER_REPLICATE), 1 / GREY_SCALE
+        slope = cv2.addWeighted(padded[:, 2:], gain, padded[:, :-2], -gain, 128, dtype=cv2.CV_8U)
         planes[:, -2, PADDING:-PADDING] = slope
     planes[:, -1] = 255
     planes[:, -1, PADDING:-PADDING] = view.blind

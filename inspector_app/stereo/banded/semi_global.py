@@ -31,8 +31,9 @@ from inspector_app.stereo.lanes import (
 )
 
 WALL = 255
-# Columns on each side of a feature plane: the widest band.
-PADDING = 128
+WIDEST = 256  # lanes
+# Blind columns on each side of a feature plane.
+PADDING = WIDEST // 2
 # Costs are averaged over neighbours this far apart...
 REACH = 2
 # ...unless a colour step above this lies between them...

@@ -10,7 +10,7 @@ from inspector_app.core.arrays import Array
 from inspector_app.core.kernels import spread
 from inspector_app.core.progress import Progress
 from inspector_app.stereo.banded.features import Features
-from inspector_app.stereo.banded.semi_global import PADDING, WALL, kernels_for
+from inspector_app.stereo.banded.semi_global import PADDING, WALL, WIDEST, kernels_for
 
 # Tiles depend on the image alone, so that the result does not depend on the number of threads.
 _TILE_HEIGHT, _TILE_WIDTH = 128, 256
@@ -19,7 +19,7 @@ SLOPE_PENALTY = 28
 # A jump is cheaper across a step in colour, and free where a path starts.
 JUMP_PENALTIES = np.append(20 + 70 * np.exp(-np.arange(WALL) / 10), 0).astype(np.uint8)
 # A slight pull to the coarser level's answer decides wherever this level has no say.
-PULL = np.minimum(np.abs(np.arange(-2 * PADDING, 2 * PADDING)) // 2, 2).astype(np.uint8)
+PULL = np.minimum(np.abs(np.arange(-2 * WIDEST, 2 * WIDEST)) // 2, 2).astype(np.uint8)
 NO_GUESS = np.iinfo(np.int16).min
 
 _scratch = threading.local()

@@ -18,6 +18,7 @@ from inspector_app.stereo.subpixel.windows import smoothed, widened
 from inspector_app.stereo.view import View
 
 _f = np.float32
+_COARSE, _FILLED = np.uint8(Origin.COARSE), np.uint8(Origin.FILLED)
 _STEPS = (1, 2, 4, 8, 16)
 # Two passes make a sharper window than one, and so a noisier.
 _TWO_PASSES = 1.8
@@ -57,13 +58,18 @@ def polish(
     seen = seen_from_left(surface)
     _, change, variance = widened(surface, *correction(own, seen, usable), _STEPS)
     surface = _moved(surface, change, variance)
-    disparity, sigma, thin = together(
+
+    def sigmas() -> Array:
+        total = _TWO_PASSES * variance + gloss_sigma(own, seen, usable) ** 2 + _LEAST_SIGMA_PX**2
+        return enlarged(np.sqrt(total), start.shape, 1.0, np.inf)
+
+    sigma, disparity, thin = together(
+        sigmas,
         lambda: enlarged(surface, start.shape, 1.0, _STEEPEST_PX),
-        lambda: enlarged(np.sqrt(_TWO_PASSES * variance + gloss_sigma(own, seen, usable) ** 2 + _f(_LEAST_SIGMA_PX**2)), start.shape, 1.0, np.inf),
-        lambda: cv2.dilate((found.classes == int(Deviation.SMALL_OBJECT)).view(np.uint8), None),
+        lambda: cv2.dilate((found.classes == Deviation.SMALL_OBJECT.value).view(np.uint8), None),
     )
     origin = found.origin.copy()
-    over_rows(_settle, len(start), start, thin, disparity, sigma, origin)
+    over_rows(_settle, len(start), start, found.classes, thin, disparity, sigma, origin)
     return replace(found, disparity=disparity, sigma=sigma, origin=origin)
 
 
@@ -74,20 +80,23 @@ def _moved(surface: Array, change: Array, variance: Array) -> Array:
 
 @kernel
 def _settle(
-    start: Array, thin: Array, disparity: Array, sigma: Array, origin: Array, first: int, end: int
-) -> None:
-    """Give pixels on edges and thin things, which no cell describes, their matcher's answer back."""
-    for y in range(np.uintp(first), np.uintp(end)):
+    start: Array, classes: Array, thin: Array, disparity: Array, sigma: Array, origin: Array,
+    first_row: int, end_row: int,
+) -> None:  # fmt: skip
+    """Settle each pixel. Edges and thin things, which no cell describes, keep their `start`."""
+    for y in range(np.uintp(first_row), np.uintp(end_row)):
         for x in range(start.shape[1]):
-            before, after, spread, kind = start[y, x], disparity[y, x], sigma[y, x], origin[y, x]
+            before, after, doubt, kind = start[y, x], disparity[y, x], sigma[y, x], origin[y, x]
             # The less a place shows, the farther the matcher may have strayed from the surface.
-            reach = _f(_LARGEST_STEP_PX) + min(_f(3) * spread, _f(_LARGEST_STEP_PX))
+            reach = _f(_LARGEST_STEP_PX) + min(_f(3) * doubt, _f(_LARGEST_STEP_PX))
             if thin[y, x]:
-                after, spread = before, _f(MATCHER_SIGMA_PX)
+                after, doubt = before, _f(MATCHER_SIGMA_PX)
             elif not abs(after - before) < reach:
-                after, spread = before, max(spread, _f(MATCHER_SIGMA_PX))
-            unsupported = (spread > _f(_UNSUPPORTED_SIGMA_PX)) & (kind < Origin.FILLED.value)
-            filled = unsupported | (kind == Origin.FILLED.value)
-            spread = _f(_UNSUPPORTED_SIGMA_PX) if filled else spread
-            disparity[y, x], sigma[y, x] = after, spread if before == before else _f(np.nan)
-            origin[y, x] = np.uint8(Origin.FILLED.value) if filled else kind
+                after, doubt = before, max(doubt, _f(MATCHER_SIGMA_PX))
+            # A refitted stretch of paint becomes evidence once the intensities bear it out.
+            refitted = (kind == _FILLED) & (classes[y, x] == Deviation.UNIFORM_REGION.value)
+            kind = _COARSE if refitted & (doubt < _f(MATCHER_SIGMA_PX)) else kind
+            kind = max(kind, _FILLED) if doubt > _f(_UNSUPPORTED_SIGMA_PX) else kind
+            doubt = _f(_UNSUPPORTED_SIGMA_PX) if kind == _FILLED else doubt
+            disparity[y, x], origin[y, x] = after, kind
+            sigma[y, x] = doubt if before == before else _f(np.nan)
