@@ -8,6 +8,13 @@ from typing import Any
 from inspector_app.cli import options
 from inspector_app.stereo.settings import MatchSettings
 
+_BUDGET = {
+    "type_a": "  Type A, {pixels:,} pixels: sigma {sigma_px:.3f} px, bias {bias_px:+.3f} px",
+    "depth_uncertainty": (
+        "  Depth at {distance_mm:.0f} mm: u {standard_mm:.4g} mm, U {expanded_mm:.4g} mm (k = 2)"
+    ),
+}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("left", type=Path, nargs="?", metavar="LEFT", help="the left photo")
@@ -92,10 +99,5 @@ def _text(stage: str, result: dict[str, Any], threshold_px: float) -> str:
         rates = (f"{errors[f'{key}_percent']:.2f} %" for key in ("bad", "d1", "missing"))
         mean = errors["end_point_px"]
         lines.append(row(f"  {name}", *rates, "-" if mean is None else f"{mean:.3f} px"))
-    if result["type_a"]:
-        text = "  Type A on {pixels:,} reliable pixels: sigma {sigma_px:.3f} px, bias {bias_px:+.3f} px"
-        lines.append(text.format(**result["type_a"]))
-    if result["depth_uncertainty"]:
-        text = "  Depth at {distance_mm:.0f} mm: u {standard_mm:.4g} mm, U {expanded_mm:.4g} mm (k = 2)"
-        lines.append(text.format(**result["depth_uncertainty"]))
+    lines += [text.format(**result[key]) for key, text in _BUDGET.items() if result[key]]
     return "\n".join(lines)

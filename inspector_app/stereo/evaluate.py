@@ -111,8 +111,9 @@ def _errors(error: Array, truth: Array, threshold_px: float) -> Errors:
 def _unoccluded(truth: Array) -> Array:
     """Mark the pixels that land inside the right view, and not behind one from farther right."""
     there = np.arange(truth.shape[1]) - truth
-    covered_from = np.fmin.accumulate(there[:, ::-1], axis=1)[:, ::-1]
-    return (there >= -0.5) & (there < truth.shape[1] - 0.5) & (there < covered_from + 0.5)
+    covered_from = np.full_like(there, np.inf)
+    covered_from[:, :-1] = np.fmin.accumulate(there[:, :0:-1], axis=1)[:, ::-1]
+    return (there >= -0.5) & (there < truth.shape[1] - 0.5) & ~(there > covered_from - 0.25)
 
 
 def _near_discontinuities(truth: Array) -> Array:

@@ -4,13 +4,12 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.core.kernels import spread, together
+from inspector_app.core.kernels import spread
 from inspector_app.core.progress import Progress, portion, silent
 from inspector_app.core.refusal import Refusal
 from inspector_app.stereo import baselines
 from inspector_app.stereo.banded.pyramid import match_banded
 from inspector_app.stereo.disparity_map import DisparityMap, Origin
-from inspector_app.stereo.maps import enlarged
 from inspector_app.stereo.origins import explain
 from inspector_app.stereo.pyramid_sgbm import pyramid_sgbm
 from inspector_app.stereo.refine import check_fit, refine_map
@@ -109,7 +108,9 @@ def _preview(left: Array, right: Array, method: str, progress: Progress) -> Disp
         return _matched(*plain_views(left, right), method, progress, quick=True)
     small = _preview(*spread(_halved, (left, right)), method, progress)
     planes = 2 * small.disparity, 2 * small.sigma, np.maximum(small.origin, np.uint8(Origin.COARSE))
-    doubled = spread(lambda plane: cv2.resize(plane, (width, height), interpolation=cv2.INTER_NEAREST), planes)
+    doubled = spread(
+        lambda plane: cv2.resize(plane, (width, height), interpolation=cv2.INTER_NEAREST), planes
+    )
     return DisparityMap(*doubled, np.zeros((height, width), np.uint8))
 
 

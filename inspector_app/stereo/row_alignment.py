@@ -58,7 +58,7 @@ def row_drop(left: Array, right: Array, disparity: Array, step: int) -> Array | 
     height, width = left.shape
     spacing = max(int(np.sqrt(left.size / _PATCHES)), 2 * _RADIUS)
     border = _RADIUS + 4
-    grid = np.mgrid[border : height - border : spacing, border : width - border : spacing]
+    grid = np.meshgrid(*(np.arange(border, side - border, spacing) for side in left.shape))
     around = np.arange(-_RADIUS - 1, _RADIUS + 2)
     ys, xs = np.broadcast_arrays(
         grid[0].reshape(-1, 1, 1) + around[:, None], grid[1].reshape(-1, 1, 1) + around

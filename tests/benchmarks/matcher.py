@@ -69,7 +69,9 @@ def scaling(sizes):
 def against_opencv():
     left, right, _, _ = pair_of(1.5, 128)
     greys = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (left, right)]
-    sgbm = cv2.StereoSGBM.create(0, 144, 5, 200, 800, 1, 63, 10, 100, 2, cv2.STEREO_SGBM_MODE_SGBM_3WAY)
+    sgbm = cv2.StereoSGBM.create(
+        0, 144, 5, 200, 800, 1, 63, 10, 100, 2, cv2.STEREO_SGBM_MODE_SGBM_3WAY
+    )
     jobs = {
         "banded, preview": lambda: match(left, right, preview=True),
         "banded, sub-pixel": lambda: match(left, right, refine=False),

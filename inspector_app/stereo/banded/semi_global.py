@@ -85,11 +85,17 @@ def kernels_for(lanes: int) -> Kernels:
         gradient, blind, centre = (planes - 2) * stride, (planes - 1) * stride, len(pull) // 2
         for y in range(height):
             for x in range(width):
-                first, column, offset = (top + y) * planes * stride, PADDING + left + x, offsets[y, x]
+                first, column, offset = (
+                    (top + y) * planes * stride,
+                    PADDING + left + x,
+                    offsets[y, x],
+                )
                 mine, at = first + column, first + min(max(column + offset, 0), stride - lanes)
                 cost = _hamming(own, mine, other, at, stride, none)
                 if planes > 4:
-                    cost = cost + _hamming(own, mine + 2 * stride, other, at + 2 * stride, stride, none)
+                    cost = cost + _hamming(
+                        own, mine + 2 * stride, other, at + 2 * stride, stride, none
+                    )
                 slopes = load(other, at + gradient, none)
                 slopes = distance(slopes, own[_u(mine + gradient)])
                 cost = minimum(cost, CENSUS_CAP) + minimum(slopes, GRADIENT_CAP)
@@ -158,8 +164,8 @@ def kernels_for(lanes: int) -> Kernels:
     ) -> None:  # fmt: skip
         """Give the pixels in `core` (rows from, to, columns from, to) their cheapest disparity.
 
-        Each that is not blind also bids for every right pixel in its band. `bids` and `bidders`, padded like feature
-        planes, keep the lowest total and the low byte of the x that offered it.
+        Each that is not blind also bids for every right pixel in its band. `bids` and `bidders`,
+        padded like feature planes, keep the lowest total and the low byte of its bidder's x.
         """
         none, width, stride = zeros(lanes), offsets.shape[1], bids.shape[1]
         for first_row in range(core[0], core[1], _INTERLEAVED_ROWS):

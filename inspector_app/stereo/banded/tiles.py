@@ -93,7 +93,7 @@ def _tile_totals(
 
 
 def _volumes(size: int) -> tuple[Array, Array]:
-    """Return this thread's two volumes, each on a cache line. Fresh memory would cost page faults."""
+    """Return this thread's two volumes, aligned and reused: fresh memory is slow to touch."""
     size += -size % 64
     if len(getattr(_scratch, "memory", ())) < 2 * size + 64:
         _scratch.memory = np.zeros(2 * size + 64, np.uint8)

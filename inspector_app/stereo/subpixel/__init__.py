@@ -1,1 +1,1 @@
-"""Sub-pixel disparity and its uncertainty, from the intensities, as image correlation finds them."""
+"""Sub-pixel disparity and its uncertainty, from the intensities, as in image correlation."""

@@ -27,7 +27,7 @@ _WINDOW = cv2.normalize(np.exp(-((np.arange(-2, 3) + 0.27) ** 2) / 2), None, 1, 
 # Independent samples in that window for each cell's worth of information.
 _SAMPLES = 2.5
 # A central difference understates a fine texture's gradient, so a full step would overshoot.
-_STEP = 0.7
+_STEP = 0.8
 # A coarse octave reaches across depth edges, so it gives way to this much finer information.
 _ENOUGH = 1.0
 _NEARBY = (9, 9)
@@ -82,7 +82,10 @@ def _weigh(left: Array, right: Array, usable: Array) -> list[Array]:
 
 @kernel
 def _sum(left: Array, right: Array, usable: Array, cells: Array, blocks: Array) -> None:
-    """For views a and b with gradients g and h: cells get gg, gb - ha; blocks aa, bb, ab, gg, gh."""
+    """Sum products of the views a and b and their gradients g and h.
+
+    Cells get gg and gb - ha; blocks get aa, bb, ab, gg and gh.
+    """
     height, width = left.shape
     products = np.zeros((6, width + 4), np.float32)
     aa, bb, ab, gg, gh, pull = (

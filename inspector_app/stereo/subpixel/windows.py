@@ -5,6 +5,9 @@ in the last step. A midpoint is exact on any slope; at a rim or a depth edge it 
 left out.
 """
 
+from collections.abc import Callable
+
+import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
@@ -17,6 +20,9 @@ EDGE_PX = 0.6
 _SIGNIFICANT = 3.0
 # Correlation of a cell's error with the midpoint's, whose windows overlap its own.
 _OVERLAP = 0.35
+# What the windows took off is half given back when it has this share of a cell's variance. That
+# variance is cautious: noise alone takes off much less.
+_REAL_DETAIL = 0.8
 
 
 def smoothed(surface: Array, steps: tuple[int, ...]) -> Array:
@@ -26,10 +32,28 @@ def smoothed(surface: Array, steps: tuple[int, ...]) -> Array:
 
 def widened(surface: Array, estimate: Array, variance: Array, steps: tuple[int, ...]) -> Array:
     """Return all three after `steps`. `surface`, the matcher's, is smoothed and shows the edges."""
-    return _in_steps(_widen, np.stack([surface, estimate, variance]), steps)
+    wide = _in_steps(_widen, np.stack([surface, estimate, variance]), steps)
+    # Steps that were each too small to notice can add up to a small pit.
+    detail = estimate - wide[1]
+    _give_back(
+        wide[1], wide[2], detail, variance, cv2.blur(cv2.patchNaNs(detail**2 / variance), (3, 3))
+    )
+    return wide
 
 
-def _in_steps(step_kernel: object, planes: Array, steps: tuple[int, ...]) -> Array:
+@kernel
+def _give_back(
+    wide: Array, wide_variance: Array, detail: Array, variance: Array, power: Array
+) -> None:
+    for y in range(wide.shape[0]):
+        for x in range(wide.shape[1]):
+            cube, lost = power[y, x] * power[y, x] * power[y, x], detail[y, x]
+            share = _f(1) - _f(_REAL_DETAIL**3) / (cube + _f(_REAL_DETAIL**3))
+            wide[y, x] += share * lost
+            wide_variance[y, x] += share * (share * variance[y, x] + (_f(1) - share) * lost * lost)
+
+
+def _in_steps(step_kernel: Callable[..., None], planes: Array, steps: tuple[int, ...]) -> Array:
     between, result = np.empty_like(planes), np.empty_like(planes)
     for step in steps:
         over_rows(step_kernel, planes.shape[1], planes, between, step, 0)

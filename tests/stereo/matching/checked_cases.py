@@ -1,4 +1,4 @@
-"""Kernels against plain statements of the same sums. `test_kernels.py` runs these bounds-checked."""
+"""Kernels against plain statements of the same sums. `test_kernels.py` runs these."""
 
 import cv2
 import numpy as np
@@ -168,7 +168,9 @@ def test_subpixel_sums(shape):
         ndimage.map_coordinates(row + 900.0, [at], prefilter=False, mode="nearest")
         for row, at in zip(b, there, strict=True)
     ]
-    assert np.allclose(warping.warped(b + 900, disparity, np.zeros_like(disparity)), rows, atol=0.51)
+    assert np.allclose(
+        warping.warped(b + 900, disparity, np.zeros_like(disparity)), rows, atol=0.51
+    )
 
     usable = random.random(a[::2, ::2].shape) < 0.8
     cells = np.empty((2, *usable.shape), np.float32)

@@ -26,7 +26,9 @@ def surface(disparity, noise=1.0, drop=0.0, **look):
     margin = int(np.abs(disparity).max()) + 8
     right = texture((height, width + 2 * margin), **look)
     y, x = np.indices(disparity.shape)
-    left = ndimage.map_coordinates(right, [y + drop, x + margin - disparity], order=5, mode="mirror")
+    left = ndimage.map_coordinates(
+        right, [y + drop, x + margin - disparity], order=5, mode="mirror"
+    )
     return photo(left, noise, 1), photo(right[:, margin:-margin], noise, 2)
 
 
@@ -45,5 +47,7 @@ def terraces(shape, levels, nearest=None):
     visible[rows] &= (there < columns.start - nearest) | (there >= columns.stop - nearest)
     left[rows, columns] = right[rows, columns.start - nearest : columns.stop - nearest] = front
     truth[rows, columns], visible[rows, columns] = nearest, True
-    left, right = (cv2.cvtColor(photo(v, seed=i), cv2.COLOR_GRAY2RGB) for i, v in enumerate((left, right)))
+    left, right = (
+        cv2.cvtColor(photo(v, seed=i), cv2.COLOR_GRAY2RGB) for i, v in enumerate((left, right))
+    )
     return left, right, truth, visible

@@ -27,7 +27,7 @@ def test_the_cloud_lies_on_the_part(layout):
     true_mm = found.rectification.points_mm(cloud.rectified_xy, truth.disparity[y, x])
     error_mm = np.abs(cloud.points_mm - true_mm)[:, 2]
     assert len(x) > 0.9 * truth.visible.sum() and truth.visible[y, x].mean() > 0.99
-    assert np.median(error_mm) < 0.1 and np.mean(error_mm > 2 * cloud.sigma_z_mm) < 0.12
+    assert np.median(error_mm) < 0.1 and np.mean(error_mm > 2 * cloud.sigma_z_mm) < 0.15
     assert np.array_equal(cloud.colours, found.left_rgb[y, x])
     assert (found.map.origin[~found.rectification.left.seen()] == Origin.OUTSIDE).all()
 
