@@ -55,7 +55,9 @@ def _in_left_tones(left: Array, right: Array, disparity: Array) -> Array:
         return right
     rows, partners = rows[seen], partners[seen].astype(int)
     ours, theirs = left[rows, columns[seen]], right[rows, partners]
-    gain = np.clip((ours.std() + 1) / (theirs.std() + 1), 0.25, 4)
+    # Without the tails, where a highlight or a lost object lies in one photo only.
+    spreads = [tones.clip(*np.percentile(tones, [5, 95])).std() + 1 for tones in (ours, theirs)]
+    gain = np.clip(spreads[0] / spreads[1], 0.25, 4)
     lift = ours - gain * theirs
     usual = np.median(lift)
     zones = (rows * _ZONES // left.shape[0]) * _ZONES + partners * _ZONES // left.shape[1]

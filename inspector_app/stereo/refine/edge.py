@@ -54,18 +54,19 @@ class Owners:
 
 def find_owners(cues: Cues, dense: Array, known: Array, suspect: Array, jump: float) -> Owners:
     """Test every `suspect` pixel: against far surfaces first, then near ones."""
-    gain, verified, voters = np.zeros_like(dense), known.copy(), known
-    far = max(10, round(np.sqrt(dense.size) / 80))
-    tested = suspect
-    for distance in (far, 4):
-        owner = dense.copy()
-        offsets = np.rint(distance * _RING).astype(np.int64)
-        arguments = cues.left, cues.right, dense, voters, tested, offsets, owner, gain, verified
-        over_rows(_vote_rows, len(dense), *arguments)
-        owner, voters = cv2.medianBlur(owner, 3), known | verified
-        tested = suspect & grown((cv2.absdiff(owner, dense) > jump) | ~voters, 3)
-        dense = owner
-    return Owners(dense, gain, verified)
+    gain, verified = np.zeros_like(dense), known.copy()
+
+    def vote(start: Array, voters: Array, tested: Array, distance: int, step: int) -> Array:
+        owner, offsets = start.copy(), np.rint(distance * _RING).astype(np.int64)
+        evidence = cues.left, cues.right, start, voters, tested, offsets, step
+        over_rows(_vote_rows, len(start), *evidence, owner, gain, verified)
+        return owner
+
+    # The first round only has to bring the right surfaces near: one pixel in four will do.
+    rough = vote(dense, known, suspect, max(10, round(np.sqrt(dense.size) / 80)), 2)
+    tested = suspect & grown((cv2.absdiff(rough, dense) > jump) | ~known, 3)
+    owner = vote(rough, verified.copy(), tested, 4, 1)
+    return Owners(cv2.medianBlur(owner, 3), gain, verified)
 
 
 @intrinsic
@@ -86,6 +87,7 @@ def _vote_rows(
     voters: Array,
     suspect: Array,
     offsets: Array,
+    step: int,
     owner: Array,
     gain: Array,
     verified: Array,
@@ -100,9 +102,9 @@ def _vote_rows(
     rivals, listed = np.empty(len(offsets) + 2, np.float32), np.zeros(256, np.int64)
     for y in range(first_row - _ROWS + 1, end_row):
         _push_row(words, left, right, dense, voters, min(max(y + _ROWS // 2 - 1, 0), height - 1))
-        if y < first_row:
+        if y < first_row or y % step:
             continue
-        for x in range(width):
+        for x in range(0, width, step):
             if not suspect[y, x]:
                 continue
             own, low, high = dense[y, x], np.float32(x - width + 1), np.float32(x)
@@ -112,8 +114,8 @@ def _vote_rows(
             count, stamp = 1, y * width + x + 1
             rivals[0], listed[0] = own, stamp
             for k in range(len(offsets)):
-                row = u64(min(max(y + offsets[k, 1], 0), height - 1))
-                value = dense[row, u64(min(max(x + offsets[k, 0], 0), width - 1))]
+                ring_y = u64(min(max(y + offsets[k, 1], 0), height - 1))
+                value = dense[ring_y, u64(min(max(x + offsets[k, 0], 0), width - 1))]
                 value = value if (low <= value) & (value <= high) else own
                 slot = u8(np.int32(value - own + np.float32(65536.5)))
                 rivals[u64(count)] = value
@@ -170,9 +172,14 @@ def _vote_rows(
                 winner += 0.6 * (
                     (winner_halves - _SAME_SURFACE - 0.5 + moment / support) / 2 - winner
                 )
-            owner[y, x] = winner
-            gain[y, x] += (own_cost - least) / total
-            verified[y, x] = least < VERIFIED_COST * total
+            # A verdict for another surface, or on a void, stands for the pixels passed over too.
+            side = step if abs(winner - own) > 1 or not voters[y, x] else 1
+            for row in range(y, min(y + side, height)):
+                for column in range(x, min(x + side, width)):
+                    if suspect[row, column]:
+                        owner[row, column] = winner
+                        gain[row, column] += (own_cost - least) / total
+                        verified[row, column] = least < VERIFIED_COST * total
 
 
 @kernel

@@ -24,7 +24,7 @@ def match_lines(cues: Cues, lines: Array, dense: Array, nearest: Array) -> Array
     """Return (N, 4) matches, NaN for a mere mark. `nearest` is the map as seen from the right."""
     low, high = np.percentile(dense[::8, ::8], [0.2, 99.8])
     # A lost needle may be nearer than anything that the map holds.
-    nearest_wanted = float(high + max(0.25 * (high - low), dense.shape[1] / 24))
+    nearest_wanted = float(max(high + 0.25 * (high - low), low + dense.shape[1] / 8))
     matches = np.full((len(lines), 4), np.nan)
     arguments = cues.left, cues.right, dense, nearest, lines, nearest_wanted, matches, THREADS
     spread(lambda first: _match_lines(*arguments, first), range(THREADS))

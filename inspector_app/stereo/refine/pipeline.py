@@ -35,7 +35,7 @@ def refine(
     left, right = as_bytes(left), as_bytes(right)
     disparity = np.ascontiguousarray(disparity, np.float32)
     check_fit(left, right, disparity)
-    origin = ~np.isfinite(disparity) * np.uint8(Origin.AMBIGUOUS)
+    origin = np.isnan(disparity) * np.uint8(Origin.AMBIGUOUS)
     unknown = np.full_like(disparity, np.nan)
     given = DisparityMap(disparity, unknown, origin, np.zeros_like(origin))
     return refine_map(left, right, given, corrections, progress)
@@ -75,9 +75,10 @@ def _mend_in_turn(
         raise Refusal(f"There is no correction {unknown[0]!r}.", f"Use {', '.join(CORRECTIONS)}.")
     disparity, origin = matched.disparity.copy(), matched.origin.copy()
     # No photo is so wide: such a value is some program's mark for a void.
-    disparity[~(np.abs(disparity) < disparity.shape[1])] = np.nan
+    absurd = np.abs(disparity) >= disparity.shape[1]
+    disparity[absurd], origin[absurd] = np.nan, Origin.AMBIGUOUS
     if min(disparity.shape) < _SMALLEST_SIDE or np.isnan(disparity).all():
-        yield from [matched] * (1 + len(CORRECTIONS))
+        yield from [replace(matched, disparity=disparity, origin=origin)] * (1 + len(CORRECTIONS))
         return
     exempt = (origin == Origin.OUTSIDE.value) | (origin == Origin.GLARE.value)
     found = diagnose(left, right, disparity, matched.sigma, exempt, progress)

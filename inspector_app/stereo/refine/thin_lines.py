@@ -218,4 +218,4 @@ def _width(
             i += side
         part = (profile[i] - level) / max(profile[i] - profile[i + side], 1e-9)
         full += (abs(i - middle) + min(max(part, 0.0), 1.0)) / 2
-    return max(max(full**3 - _BLUR_PX**3, 0.0) ** (1 / 3), 1.3)
+    return max(max(full**3 - _BLUR_PX**3, 0.0) ** (1 / 3), 1.45)

@@ -12,6 +12,7 @@ from inspector_app.stereo.refine.cues import COLOUR_PLANES, Cues, mismatch_map
 _SPAN_CELLS = 8  # how far a fit reaches through one colour
 _COLOUR_STEP = 5.6  # the change of colour that cuts a link to 1/e
 _USUAL_SCATTER_PX, _OUTLIER_PX = 0.3, 0.5
+_SMOOTH_PX = 0.05  # a smooth curve scatters this much about its local mean
 _WIDE_CELLS = 11
 
 
@@ -38,7 +39,9 @@ def find_distortion(
         whole = image[: size[1] * cell, : size[0] * cell]
         return cv2.resize(whole, size, interpolation=cv2.INTER_AREA).astype(np.float32)
 
-    scatter = per_cell(cv2.min(cv2.absdiff(raw, cv2.blur(raw, (7, 7))), 2.0))
+    scatter = cv2.min(cv2.absdiff(raw, cv2.blur(raw, (7, 7))), 2.0)
+    scatter[:3] = scatter[-3:] = scatter[:, :3] = scatter[:, -3:] = 0  # no true mean at the border
+    scatter = per_cell(scatter)
     trust = per_cell(verified.view(np.uint8) * np.uint8(255)) / 255
     trust = trust / (1 + (scatter / _USUAL_SCATTER_PX) ** 2) + 1e-4
     colour = np.stack([per_cell(cues.left[plane]) for plane in COLOUR_PLANES])
@@ -52,7 +55,7 @@ def find_distortion(
     loss = cv2.blur(
         per_cell(mismatch_map(cues, fitted).astype(np.int16) * 64 - costs * np.int16(64)), (5, 5)
     )
-    allowed = 20 * cv2.blur(scatter, (7, 7)) * (loss < 0.1 * 64)
+    allowed = 24 * (cv2.blur(scatter, (7, 7)) - _SMOOTH_PX) * (loss < 0.1 * 64)
     # In a wide blank region the match follows noise, and the region's own norm decides alone.
     norm = cv2.medianBlur(cv2.convertScaleAbs(scatter, alpha=100), 9) / np.float32(100)
     wide = cv2.blur(per_cell(blank.view(np.uint8) * np.uint8(255)), (_WIDE_CELLS,) * 2) >= 245
