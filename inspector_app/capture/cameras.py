@@ -1,6 +1,7 @@
 """The cameras that are plugged in."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -40,13 +41,14 @@ class Camera:
 
 
 def list_cameras() -> list[Camera]:
-    cameras = []
+    cameras, nodes = [], Counter[tuple[str, str]]()
     for found in sorted(enumerate_cameras(BACKEND), key=lambda found: found.index):
-        name, port = (LINUX and v4l2.name_and_port(found.path)) or (found.name, found.path)
+        path = found.path or ""
+        name, port = (LINUX and v4l2.name_and_port(path)) or (found.name, path)
         # One device may have several nodes, as for colour and infrared.
-        twins = sum(camera.name == name and camera.port.startswith(port) for camera in cameras)
-        port = f"{port} #{twins + 1}" if twins else port
-        cameras.append(Camera(found.index, name, port, found.path))
+        nodes[name, port] += 1
+        port = f"{port} #{nodes[name, port]}" if nodes[name, port] > 1 else port
+        cameras.append(Camera(found.index, name, port, path))
     return cameras
 
 

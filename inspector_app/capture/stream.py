@@ -166,9 +166,9 @@ def open_stream(
 ) -> Stream:
     """Start a camera, once the stopped stream `after` has let go of its devices."""
     show = performance or Performance()
-    openers: list[Callable[[Setup], Device]] = {
+    openers: dict[str, list[Callable[[Setup], Device]]] = {
         "usb": [partial(UsbCamera, place=place) for place in range(len(setup.devices))],
         "video": [lambda setup: Video(Path(setup.devices[0]))],
         "simulated": [lambda setup: SimulatedCamera(setup.mode, setup.controls, show)],
-    }[setup.kind]
-    return Stream(setup, openers, after)
+    }
+    return Stream(setup, openers[setup.kind], after)

@@ -17,7 +17,7 @@ from inspector_app.core.refusal import Refusal
 
 STARTING_S = 3.0  # how long a camera may take over its first frame
 SILENCE_S = 0.9  # and over any later one
-# A driver that gives no time is taken to be this far behind.
+# A driver that gives no time, or another clock's, is taken to be this far behind.
 _UNSTAMPED_DELAY_S = 0.15
 _USUAL_EYE_PIXELS = 1280 * 720
 _MJPG = cv2.VideoWriter.fourcc(*"MJPG")
@@ -64,7 +64,7 @@ class UsbCamera:
         if "exposure" in self.controls.keys() & setup.controls.keys():
             self.set_control("exposure", setup.controls["exposure"])
         self._previous: Array | None = None
-        self._delivered = False
+        self._delivered = self._same_clock = False
         self._deadline = time.monotonic() + STARTING_S
 
     def read(self) -> Frame | None:
@@ -92,7 +92,8 @@ class UsbCamera:
         self._delivered, self._deadline = True, now + max(SILENCE_S, 3 / self.mode.fps)
         self.mode = replace(self.mode, width=pixels.shape[1], height=pixels.shape[0])
         stamp = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 if LINUX else 0
-        time_s = stamp if 0 < stamp <= now else now - _UNSTAMPED_DELAY_S
+        self._same_clock |= 0 <= now - stamp < 1
+        time_s = min(stamp, now) if self._same_clock else now - _UNSTAMPED_DELAY_S
         if not self._both_eyes:
             return Frame((pixels,), time_s)
         remedy = "Choose a wider mode or, if it has one lens, a second camera for the right eye."

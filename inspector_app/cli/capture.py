@@ -83,7 +83,7 @@ def _take(args: Namespace) -> int:
     station = replace(station, setup=_adjusted(station.setup, args))
     station = station.with_rig(options.load_rig(args)) if args.rig else station
     own_rig = None if args.rig else station.rig
-    options.check_outputs(args, left, right, own_rig and rig_path)
+    options.check_outputs(args, left, right, rig_path if own_rig else None)
     station.check_focus()
     show = Performance(args.simulated or "part")
     with open_stream(station.setup, show) as stream, options.progress_bar() as progress:

@@ -42,7 +42,9 @@ class ShownBoard:
         picture = cv2.GaussianBlur(picture, (0, 0), _PIXEL_SIGMA * drawn_pitch / pitch_px)
         halves = rotation.T[:2] * np.array(self.board.extent_mm(1)[2:])[:, None] * self.scale / 2
         corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * picture.shape[::-1] - 0.5
-        sheet = replace(rectangle(centre, *halves, _PAPER), texture_mm=corners, printed=True)
+        sheet = replace(
+            rectangle(centre, halves[0], halves[1], _PAPER), texture_mm=corners, printed=True
+        )
         return Stage([sheet, backdrop(1.6 * centre[2], CONCRETE)], picture=picture)
 
 

@@ -46,6 +46,7 @@ class Cell:
     def stage(self, rig: Rig, seed: int) -> Stage:
         chance = np.random.default_rng([seed, 4])
         ends = np.array([[needle.start_mm, needle.end_mm] for needle in self.needles], float)
+        ends = ends.reshape(-1, 2, 3)
         meshes = [
             rod(start, end, needle.diameter_mm, _BRIGHT if needle.bright else _DARK)
             for needle, (start, end) in zip(self.needles, ends, strict=True)
@@ -64,7 +65,7 @@ class Cell:
         for square in chance.permutation([*squares, (-100, -330), (130, 380)])[: self.loose_parts]:
             meshes += _loose_part(chance, *square + chance.uniform(-40, 40, 2))
         rotation, centre = self.pose.left_from_subject(rig)
-        along = np.linspace(*ends.reshape(-1, 2, 3).transpose(1, 0, 2), 1000).reshape(-1, 3)
+        along = np.linspace(ends[:, 0], ends[:, 1], 1000).reshape(-1, 3)
         placed = [mesh.moved(rotation, centre) for mesh in meshes]
         return Stage(placed, thin_points=along @ rotation.T + centre)
 

@@ -56,7 +56,8 @@ def rectangle(centre: Array, half_x: Array, half_y: Array, finish: Finish) -> Me
 
 def backdrop(distance_mm: float, finish: Finish) -> Mesh:
     """Return a wall that fills any lens's view."""
-    return rectangle(*np.roll(np.diag([8, 8, 1]) * distance_mm, 1, axis=0), finish)
+    half_x, half_y, centre = np.diag([8, 8, 1]) * distance_mm
+    return rectangle(centre, half_x, half_y, finish)
 
 
 def block(centre: Array, halves: Array, finish: Finish) -> list[Mesh]:

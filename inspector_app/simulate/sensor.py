@@ -16,11 +16,10 @@ def develop(radiance: Array, focus_ratio: Array, sensor: Sensor, gain: float) ->
     if sensor.defocus_px:
         sigma = np.minimum(10 * sensor.defocus_px * np.abs(focus_ratio - 1), _MOST_DEFOCUS_PX)
         step = max(float(sigma.max()), 1e-3) / (_BLUR_LEVELS - 1)
-        image = sum(
-            _blurred(image, level * step)
-            * np.maximum(1 - np.abs(sigma / step - level), 0)[..., None]
-            for level in range(_BLUR_LEVELS)
-        )
+        sharp, image = image, np.zeros_like(image)
+        for level in range(_BLUR_LEVELS):
+            share = np.maximum(1 - np.abs(sigma / step - level), 0)
+            image += _blurred(sharp, level * step) * share[..., None]
     y, x = (np.linspace(-1, 1, length, dtype=np.float32) ** 2 for length in image.shape[:2])
     falloff = (1 - sensor.vignetting / 2 * (y[:, None] + x)) * (255**2 * sensor.exposure * gain)
     return cv2.sqrt(image * cv2.merge([falloff] * 3))  # a gamma of 2

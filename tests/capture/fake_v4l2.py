@@ -41,7 +41,7 @@ class FakeCamera:
 
     def __init__(self, number, view, sizes, name="Eye cam", port=None, codes=(YUYV, MJPG)):
         self.number, self.view = number, view
-        self.lag_s = self.phase_s = 0.0
+        self.lag_s = self.phase_s = self.clock_error_s = 0.0
         self.fault = lambda frame_number: None  # or "silent", "frozen" or "corrupt"
         self._queue, self._made, self._sent = deque(), None, b""
         self._noise = np.random.default_rng(number).normal(0, 2, 3_000_000).round().astype(np.int8)
@@ -81,6 +81,7 @@ class FakeCamera:
         stamp[0] = number * PERIOD_S + self.phase_s
         if self.fault(number) != "frozen":
             self._sent = self._encoded(self.view(stamp[0]), number)
+        stamp[0] += self.clock_error_s
         corrupt = self.fault(number) == "corrupt"
         return os.pwrite(
             file, self._sent[: len(self._sent) // 2] if corrupt else self._sent, offset

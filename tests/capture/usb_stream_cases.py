@@ -110,8 +110,10 @@ def test_the_command_lists_cameras_and_refuses_a_name_that_fits_two(tmp_path, ca
     assert "Several cameras" in capsys.readouterr().err
 
 
-def test_queued_frames_are_never_captured():
+@pytest.mark.parametrize("own_clock", [False, True])
+def test_queued_frames_are_never_captured(own_clock):
     camera = side_by_side()
+    camera.clock_error_s = (5 - time.monotonic()) * own_clock
     before, changed_s = camera.view, np.inf
 
     def view(time_s):

@@ -89,4 +89,4 @@ def test_a_focal_length_that_changes_by_itself_is_noticed(window, context, settl
     remember(Station(setup_of(left, right), scene.rig))
     capture = context.show_workspace("Capture")
     settle(lambda: "refocused" in words(capture))
-    assert capture.depth.picture is None
+    assert capture.depth_view.picture is None

@@ -19,7 +19,8 @@ class _Choice(QComboBox):
     """Shows titles; `chosen` is the value of the current one."""
 
     def __init__(self, name: str, letters: int) -> None:
-        super().__init__(accessibleName=name, minimumContentsLength=letters)
+        super().__init__(minimumContentsLength=letters)
+        self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._options: Sequence[tuple[str, Any]] = ()
 
@@ -120,7 +121,8 @@ class CameraControls(QWidget):
         self._refresh()
 
     def _slider(self, name: str) -> QSlider:
-        slider = QSlider(Qt.Orientation.Horizontal, accessibleName=name.title())
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setAccessibleName(name.title())
         slider.setMinimumWidth(70)
         slider.valueChanged.connect(lambda value: self._session.set_control(name, value))
         return slider

@@ -37,9 +37,7 @@ class CameraSession(QObject):
         self.performance = Performance()
         self._stopped: Stream | None = None
         self._viewers: set[QWidget] = set()
-        self._seen: tuple[QWidget, tuple[int, int]] | None = (
-            None  # where a frame last was; its size
-        )
+        self._seen: tuple[object, tuple[int, int]] | None = None  # where a frame last was; its size
         self._state: tuple[Any, ...] = ()
         self._looking, self._listing = (
             QTimer(self, interval=_LOOK_MS),

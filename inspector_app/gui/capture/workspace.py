@@ -4,7 +4,6 @@ import time
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -28,15 +27,16 @@ class CaptureWorkspace(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.depth = ImageView()
-        self.depth.overlays.append(partial(draw_caption, text="Live depth"))
-        self.panel = CameraPanel(context, "part", beside=self.depth)
+        self.depth_view = ImageView()
+        self.depth_view.overlays.append(partial(draw_caption, text="Live depth"))
+        self.panel = CameraPanel(context, "part", beside=self.depth_view)
         self.session = self.panel.session
         self.preview = Preview(context, self)
         self.banner, self.readout = Banner(closable=False), Readout()
         self.shutter = button("Capture  (Space)", self.capture, "capture", primary=True)
         self.shutter.setMinimumHeight(40)
-        self.average = QCheckBox(f"Average {BURST} frames while still", checked=True)
+        self.average = QCheckBox(f"Average {BURST} frames while still")
+        self.average.setChecked(True)
         self._cursor_xy: tuple[float, float] | None = None
         self._shown: tuple[object, ...] = ()
 
@@ -48,10 +48,10 @@ class CaptureWorkspace(QWidget):
         main = column(self.banner, self.panel, margin=10)
         main.setStretch(1, 1)
         self.setLayout(row(main, side, spacing=0))
-        QShortcut(QKeySequence("Space"), self, self.capture, autoRepeat=False)
+        self._key = QShortcut(QKeySequence("Space"), self, self.capture, autoRepeat=False)
         self.panel.frame.connect(self.readout.show_motion)
         self.panel.eyes[0].hovered.connect(lambda xy: self._point_at(xy, 1))
-        self.depth.hovered.connect(
+        self.depth_view.hovered.connect(
             lambda xy: self._point_at(xy, self.preview.view.shrink if self.preview.view else 1)
         )
         self.preview.changed.connect(self._show_preview)
@@ -90,7 +90,6 @@ class CaptureWorkspace(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.preview.set_running(True)
-        QTimer.singleShot(0, self, self.shutter.setFocus)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.preview.set_running(False)
@@ -98,7 +97,8 @@ class CaptureWorkspace(QWidget):
     def _refresh(self) -> None:
         station, live = self.session.station, self.session.latest is not None
         rig, misfit = station.rig if station else None, self.preview.misfit
-        self.shutter.setEnabled(live and rig is not None)
+        for trigger in self.shutter, self._key:
+            trigger.setEnabled(live and rig is not None)
         if not live:
             self.readout.show_motion(None)
         state = live, rig, str(misfit), self._context.model.rig
@@ -113,10 +113,10 @@ class CaptureWorkspace(QWidget):
             self.banner.show_refusal(misfit, self._remedies(misfit))
         else:
             self.banner.hide()
-        self.depth.placeholder = (
+        self.depth_view.placeholder = (
             "Depth needs a rig that fits." if live and (misfit or not rig) else ""
         )
-        self.depth.update()
+        self.depth_view.update()
 
     def _remedies(self, refusal: Refusal | None) -> dict[str, Slot]:
         station, remedies = self.session.station, dict[str, Slot]()
@@ -147,8 +147,8 @@ class CaptureWorkspace(QWidget):
 
     def _show_preview(self) -> None:
         preview, station = self.preview, self.session.station
-        self.depth.set_image(preview.colours)
-        self.depth.set_scale(preview.scale)
+        self.depth_view.set_image(preview.colours)
+        self.depth_view.set_scale(preview.scale)
         distance_mm = preview.view.distance_mm if preview.view else None
         self.readout.show_distance(distance_mm, station.rig if station else None)
         self.readout.show_hints(preview.hints)

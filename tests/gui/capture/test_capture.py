@@ -17,7 +17,7 @@ def test_the_simulated_camera_shows_depth_and_one_key_opens_a_pair(window, conte
     assert not capture.shutter.isEnabled()
     hands.press("Try the simulated camera")
     settle(lambda: capture.preview.view and "The picture is good" in words(capture))
-    mouse(capture.depth, "Move", capture.depth.to_screen((500, 400)), NONE)
+    mouse(capture.depth_view, "Move", capture.depth_view.to_screen((500, 400)), NONE)
     true_mm = np.linalg.norm(truth.surface_at(np.array([500, 400]))[0])
     assert float(capture.readout.range.text().split()[0]) == pytest.approx(true_mm, abs=2)
     assert capture.readout.uncertainty.text().startswith("± 0.")
@@ -48,7 +48,7 @@ def test_a_rig_for_another_mode_is_refused_live_and_at_the_key(window, context, 
     capture.capture()
     settle(window.banner.text)
     assert "640×480" in window.banner.text()
-    assert (context.model.shot, capture.depth.picture) == (None, None)
+    assert (context.model.shot, capture.depth_view.picture) == (None, None)
 
 
 def test_a_rig_opened_elsewhere_does_not_become_the_cameras(window, context, settle):
