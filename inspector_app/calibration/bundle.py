@@ -29,6 +29,11 @@ class Observations:
         return np.isfinite(self.xy[..., 0])
 
     @property
+    def by_eye(self) -> Array:
+        """(V, 2): which eyes saw the board."""
+        return np.asarray(self.seen.any(-1))
+
+    @property
     def radius_mm(self) -> float:
         return float(np.sqrt(np.mean(np.sum(self.points_mm**2, 1))))
 

@@ -25,7 +25,7 @@ def first_guess(
     """
     points, xy = observations.points_mm, observations.xy.copy()
     lenses = [_guess_lens(points, xy[:, eye], size) for eye in range(2)]
-    seen = observations.seen.any(-1)
+    seen = observations.by_eye
     both = np.flatnonzero(seen.all(1))
     lefts = np.array([_pose(points, xy[view, 0], lenses[0])[0] for view in both])
     rights = np.array([[_pose(points, xy[v, 1, o], lenses[1])[0] for o in orders] for v in both])
@@ -44,7 +44,7 @@ def first_guess(
     views[:, 3:6] = poses[:, :3, 3]
     slips = np.linalg.solve(right_from_left @ lefts, rights[np.arange(len(both)), chosen])
     views[both, SLIP] = [np.r_[cv2.Rodrigues(s[:3, :3])[0].ravel(), s[:3, 3]] for s in slips]
-    rig = Rig(*lenses, right_from_left[:3, :3], right_from_left[:3, 3], size)
+    rig = Rig(lenses[0], lenses[1], right_from_left[:3, :3], right_from_left[:3, 3], size)
     estimate, radius = (
         Estimate(rig, np.zeros(SHAPE_TERMS), poses[:, :3, :3], views),
         observations.radius_mm,

@@ -119,7 +119,7 @@ def _slips_px(fit: Fit) -> Array:
     steady = replace(fit.estimate, views=views).predict(fit.observations)
     moved = np.linalg.norm(fit.estimate.predict(fit.observations) - steady, axis=-1)[:, 1]
     slips = np.ma.masked_invalid(moved).mean(1).filled(np.nan)
-    return np.where(fit.observations.seen.any(-1).all(1), slips, np.nan)
+    return np.where(fit.observations.by_eye.all(1), slips, np.nan)
 
 
 def _faulty(fit: Fit) -> dict[int, str]:

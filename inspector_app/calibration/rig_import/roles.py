@@ -25,7 +25,7 @@ _OF_AN_EYE = {
 }
 _OF_THE_RIG = {
     "rotation": "(?:stereo)?(?:r|om|(?:rot|rotation)(?:matrix|mat|vector|ofcamera2)?)(?:stereo)?",
-    "translation": "(?:stereo)?(?:t|(?:tra?ns|translation)(?:matrix|vector|vec|ofcamera2)?)(?:stereo)?",
+    "translation": "(?:stereo)?(?:t|tra?ns(?:lation)?(?:matrix|vector|vec|ofcamera2)?)(?:stereo)?",
     "essential matrix": "e|essential(?:matrix)?",
     "width": "(?:image|img|frame)?width",
     "height": "(?:image|img|frame)?height",
@@ -47,7 +47,10 @@ class Roles:
     def __init__(self, files: Sequence[Entries]) -> None:
         self.files = files
         found = [
-            (*role, file, key) for file in files for key in file.words if (role := _role(file, key))
+            (*named, file, key)
+            for file in files
+            for key in file.words
+            if (named := _role(file, key))
         ]
         numbers = sorted({eye for role, eye, *_ in found if role == "camera matrix"} & set("012"))
         if len(numbers) > 2:

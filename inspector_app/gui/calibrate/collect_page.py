@@ -29,7 +29,7 @@ from inspector_app.gui.calibrate.overlays import draw_coverage, draw_points, dra
 from inspector_app.gui.calibrate.parts import page_layout
 from inspector_app.gui.calibrate.wizard import Wizard
 from inspector_app.gui.capture.panel import CameraPanel
-from inspector_app.gui.widgets import Banner, Glyph, button, label, row, rule
+from inspector_app.gui.widgets import Banner, Glyph, Part, button, label, row, rule
 
 # After so many frames with no board, search harder: for a small board, or a miscounted one.
 _PATIENCE = 8
@@ -71,7 +71,7 @@ class CollectPage(QWidget):
         self._go = button("Add more views", self._adopt)
         side = [self.count, self._bar, self.banner, self._go, self.instruction, self.status, None]
         photos = button("Use a folder of photos…", self._choose_folder, "open")
-        foot = [
+        foot: list[Part] = [
             self.notes,
             rule(),
             wishes,
@@ -93,7 +93,7 @@ class CollectPage(QWidget):
         setup, frame = self.camera.session.setup, self.camera.session.latest
         if setup is None or frame is None:
             return None
-        return setup.kind, setup.devices, setup.swapped, frame.size
+        return setup.kind, setup.devices, setup.swapped, setup.controls.get("focus"), frame.size
 
     @property
     def _held_back(self) -> bool:

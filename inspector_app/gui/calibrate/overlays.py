@@ -54,6 +54,8 @@ def draw_rows(painter: QPainter, view: ImageView) -> None:
     """Rule lines across a rectified pair. They keep their spacing on the screen as it zooms."""
     painter.setPen(QPen(QColor(SELECTED), 1))
     assert view.picture
-    (_, top), (_, bottom) = np.clip(view.to_screen([(0, 0), view.picture.size]), 0, view.height())
+    (_, top), (_, bottom) = np.clip(
+        view.to_screen(np.outer([0, 1], view.picture.size)), 0, view.height()
+    )
     for y in np.linspace(top, bottom, _ROWS, dtype=int)[1:-1]:
         painter.drawLine(QLineF(0, y + 0.5, view.width(), y + 0.5))

@@ -1,5 +1,7 @@
 """What the wizard's pages share."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from inspector_app.gui.widgets import Part, column, holder, row, scrolling
@@ -7,7 +9,7 @@ from inspector_app.gui.widgets import Part, column, holder, row, scrolling
 SIDE_WIDTH = 380
 
 
-def page_layout(main: QWidget, side: list[Part], foot: list[Part]) -> QHBoxLayout:
+def page_layout(main: QWidget, side: Sequence[Part], foot: Sequence[Part]) -> QHBoxLayout:
     """Put a picture on the left, and on the right a column with its buttons at the foot."""
     upper = scrolling(holder(column(*side, margin=16, spacing=10)))
     lower = column(*foot, margin=16)

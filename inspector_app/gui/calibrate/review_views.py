@@ -129,7 +129,7 @@ class ReviewViews(QTabWidget):
             )
         )
         self.scatter.clear()
-        everything = [result.residuals_px for result in self._calibration.used]
+        everything = np.array([result.residuals_px for result in self._calibration.used])
         for residuals, colour in (
             (everything, colours.disabled),
             (self._result.residuals_px, colours.accent),
@@ -147,7 +147,8 @@ class ReviewViews(QTabWidget):
             draw_residuals(painter, self.photos[eye], result.xy[eye], arrows)
 
     def _draw_coverage(self, eye: int, painter: QPainter) -> None:
-        view, outline = self.covered[eye], self._calibration and self._calibration.rig.covered_xy
+        assert self._calibration
+        view, outline = self.covered[eye], self._calibration.rig.covered_xy
         draw_coverage(painter, view, self._counts[eye])
         draw_points(painter, view, self._xy[eye, :: self._xy.shape[1] // 20_000 + 1], 2)
         if eye == 0 and outline is not None:

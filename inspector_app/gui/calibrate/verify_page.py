@@ -20,7 +20,7 @@ from inspector_app.gui.capture.panel import CameraPanel
 from inspector_app.gui.context import Context
 from inspector_app.gui.views.drawing import SELECTED, draw_dots, draw_line
 from inspector_app.gui.views.image_view import ImageView
-from inspector_app.gui.widgets import Banner, button, label, row, rule
+from inspector_app.gui.widgets import Banner, Part, button, label, row, rule
 
 _STEPS = (
     "1. Hold something whose length you know, such as a steel rule, at the working distance. "
@@ -54,7 +54,13 @@ class VerifyPage(QWidget):
         self._save = button("Save the rig…", lambda: save_rig(context), "save")
         self._leave = button("Go to Capture", lambda: context.show_workspace("Capture"))
         sources = row(self._shutter, button("Open a pair…", self._choose_pair, "open"))
-        side = [label("Verify the rig", "title"), label(_STEPS), sources, form, self._check]
+        side: list[Part] = [
+            label("Verify the rig", "title"),
+            label(_STEPS),
+            sources,
+            form,
+            self._check,
+        ]
         side += [self.outcome, rule(), self.history]
         self.setLayout(page_layout(self._main, [*side, None], [row(self._save, self._leave)]))
         context.model.rig_changed.connect(self._inputs_changed)
