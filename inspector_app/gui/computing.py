@@ -63,6 +63,8 @@ class Computing:
         for role, shot in (("shown", shown), ("other", unfinished)):
             if shot:
                 matching = next((m for m in known if m.serves(shot)), _Matching(shot))
+                if role == "other" and isinstance(matching.refusal, Stopped):
+                    matching = _Matching(shot)  # only the shot on show can offer to resume
                 self._matchings[role] = matching
             if not (shot and self._start_next(role, matching, shot)):
                 self.jobs.drop(f"compute {role}")
@@ -79,7 +81,7 @@ class Computing:
                 partial(_reconstruct, shot, self.jobs.busy("preload")),
                 lambda result: self._matched(matching, result, None),
                 key=matching,
-                title="Computing depth",
+                title="Computing depth" if role == "shown" else "",
                 failed=lambda refusal: self._matched(matching, None, refusal),
                 cancelled=lambda: self._matched(matching, None, Stopped()),
             )

@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 
 from inspector_app.core.progress import Progress
 from inspector_app.gui.context import Context
+from inspector_app.gui.main_window import WORKSPACES
 from inspector_app.gui.views.cloud_render import has_graphics_card
 from inspector_app.inspection.warm_up import warm_up
 
@@ -19,6 +20,7 @@ def keep_house(context: Context) -> None:
     """Call this once the window is on the screen."""
     _collect_on_this_thread(context)
     slow_modules = ["views.cloud_gl"] * has_graphics_card() + ["inspect.profile_plot"]
+    slow_modules += [f"{name.lower()}.workspace" for name in WORKSPACES]
     context.jobs.start("preload", lambda progress: _preload(slow_modules, progress))
 
 
