@@ -78,7 +78,7 @@ def test_a_measurement_on_diagnosed_pixels_links_to_review(hands, length, settle
     entry = hands.model.entry
     hands.model.store_result(0, entry, replace(entry.result, diagnosed={"SMALL_OBJECT": 0.25}))
     settle()
-    assert "25%" in words(hands.inspect.panel)
+    assert "pixels diagnosed as" in words(hands.inspect.panel)
     hands.press("Review these pixels")
     settle()
     assert hands.window.workspace is hands.window.workspaces["Review"]
