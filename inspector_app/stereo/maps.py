@@ -8,10 +8,18 @@ from inspector_app.core.kernels import inline, kernel
 _u = np.uintp
 
 
-@kernel
+# Results are allocated outside the kernels: NumPy asks for huge pages, which are quicker to touch.
+
+
 def filled_along_rows(disparity: Array) -> Array:
     """Give each void the lesser, so the farther, of its two neighbours in the row."""
-    filled = np.empty_like(disparity)
+    filled = np.empty(disparity.shape, np.float32)
+    _fill(disparity, filled)
+    return filled
+
+
+@kernel
+def _fill(disparity: Array, filled: Array) -> None:
     height, width = disparity.shape
     for y in range(height):
         row, out = disparity[y], filled[y]
@@ -24,7 +32,6 @@ def filled_along_rows(disparity: Array) -> Array:
                 out[_u(x)], before, start = value, value, x + 1
         for void in range(start, width):
             out[_u(void)] = before if start else np.nan
-    return filled
 
 
 @kernel
@@ -70,14 +77,19 @@ def _root(parents: Array, run: int) -> int:
     return run
 
 
-@kernel
 def enlarged(coarse: Array, shape: tuple[int, int], gain: float, steepest: float) -> Array:
     """Interpolate the next finer level of the pyramid and multiply it by `gain`.
 
     Pixels between values that differ by more than `steepest` lie on an edge, and are void.
     """
     fine = np.empty(shape, np.float32)
-    height, width = coarse.shape
+    _enlarge(coarse, gain, steepest, fine)
+    return fine
+
+
+@kernel
+def _enlarge(coarse: Array, gain: float, steepest: float, fine: Array) -> None:
+    (height, width), shape = coarse.shape, fine.shape
     half, limit, void = np.float32(gain / 2), np.float32(steepest), np.float32(np.nan)
     between = np.empty(width + 1, np.float32)
     for y in range(shape[0]):
@@ -88,9 +100,8 @@ def enlarged(coarse: Array, shape: tuple[int, int], gain: float, steepest: float
         between[width] = between[width - 1]
         for x in range(shape[1] // 2):
             first, second = between[_u(x)], between[_u(x + 1)]
-            joined = abs(first - second) <= limit * np.float32(gain)
+            joined = abs(first - second) <= limit * abs(half + half)
             out[_u(2 * x)] = first
             out[_u(2 * x + 1)] = (first + second) * np.float32(0.5) if joined else void
         if shape[1] % 2:
             out[shape[1] - 1] = between[width - 1]
-    return fine

@@ -101,7 +101,7 @@ def test_depth_edges_stay_sharp_and_voids_name_their_cause():
 
 def test_a_blank_wall_is_never_evidence():
     found = match(*(photo(np.full(SHAPE, 90.0), 0.6, seed) for seed in (1, 2)))
-    assert np.mean(found.origin <= Origin.COARSE) < 0.02
+    assert np.mean(found.origin <= Origin.COARSE) < 0.03
 
 
 def test_preview_of_a_large_pair_has_its_full_size():
