@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from inspector_app.core.arrays import Array
-from inspector_app.inspection.colours import colour_table, colourise
+from inspector_app.inspection.colours import colourise
 
 # These stand on photos, so they are the same in both themes.
 SELECTED, UNSELECTED, DEEPEST = "#ffd23f", "#5fe0f0", "#ff5c8a"
@@ -110,7 +110,7 @@ def draw_colour_bar(painter: QPainter, scale: Scale, area: QRectF) -> None:
     align = Qt.AlignmentFlag
     painter.drawText(area, align.AlignTop | align.AlignLeft, scale.title)
     bar = QRectF(area.left(), area.center().y() - 4, area.width(), 8)
-    painter.drawImage(bar, to_qimage(colour_table(scale.colour_map)[None]))
+    painter.drawImage(bar, to_qimage(scale.colours(np.linspace(scale.low, scale.high, 256))[None]))
     decimals = int(np.clip(np.ceil(1.3 - np.log10(max(scale.high - scale.low, 1e-9))), 0, 5))
     places = align.AlignLeft, align.AlignHCenter, align.AlignRight
     for value, place in zip(np.linspace(scale.low, scale.high, 3), places, strict=True):

@@ -41,10 +41,9 @@ def test_a_dragged_box_gives_the_numbers_of_the_command_line_and_python(
     assert in_python.quantities == in_window.quantities
 
     for name in ("length", "width", "depth"):
-        assert in_window.quantities[name].value == pytest.approx(
-            pit.defects[0].sizes[name], rel=0.1
-        )
-        assert str(in_window.quantities[name]) in words(hands.inspect.panel)
+        found = in_window.quantities[name]
+        assert found.value == pytest.approx(pit.defects[0].sizes[name], abs=2 * found.u95)
+        assert str(found) in words(hands.inspect.panel)
     assert hands.inspect.relief.map.grid is in_window.depth_grid
     assert hands.inspect.relief.plot.profile is in_window.profile
     assert str(in_window.quantities["length"]) in [m.label for m in hands.inspect.cloud.view.marks]
