@@ -1,4 +1,4 @@
-"""Depth and advice for each frame of a live view."""
+"""Depth for each frame of a live view."""
 
 from dataclasses import dataclass
 
@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
+from inspector_app.core.quantity import COVERAGE_FACTOR
 from inspector_app.core.rig import Rig
-from inspector_app.stereo.matching import match
 from inspector_app.stereo.rectify import rectify
 
-_MOST_PIXELS = 1.3e6  # larger frames are matched at a half or less of their size
+_MOST_PIXELS = 5e5  # larger frames are matched at a half or less of their size
 _SHOWN_WIDTH = 640
+_USUAL_SIGMA_PX = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,12 @@ class LiveView:
 
 def expected_u95_mm(rig: Rig, distance_mm: float) -> float:
     """Return the depth uncertainty of one point on a well-textured surface."""
-    return 2 * distance_mm**2 * 0.1 / (rig.left.matrix[0, 0] * rig.baseline_mm)
+    return (
+        COVERAGE_FACTOR
+        * distance_mm**2
+        * _USUAL_SIGMA_PX
+        / (rig.left.matrix[0, 0] * rig.baseline_mm)
+    )
 
 
 class LiveDepth:
@@ -62,6 +68,8 @@ class LiveDepth:
         )
 
     def view(self, left_rgb: Array, right_rgb: Array) -> LiveView:
+        from inspector_app.stereo.matching import match
+
         left, right = map(self._rectified, (left_rgb, right_rgb), self._tables)
         disparity = match(left, right, preview=True).disparity
         shown = cv2.remap(disparity, self._to_photo, None, cv2.INTER_NEAREST, borderValue=np.nan)

@@ -1,7 +1,7 @@
 """Keeps depth, hints and the rig's fit up with the newest frame. Older frames are dropped."""
 
 import time
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -10,18 +10,20 @@ from inspector_app.capture.memory import Station
 from inspector_app.capture.pairing import StereoFrame
 from inspector_app.core.arrays import Array
 from inspector_app.core.pair import Pair, Photo
+from inspector_app.core.progress import Progress
 from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig import Rig
 from inspector_app.gui.capture.session import camera_session
 from inspector_app.gui.context import Context
 from inspector_app.gui.views.drawing import Scale
 from inspector_app.inspection.colours import value_range
+from inspector_app.inspection.warm_up import warm_up
 from inspector_app.stereo.live import LiveDepth, LiveView
 from inspector_app.stereo.rig_fit import check_pair
 
 _LOOK_MS = 5
 _HINTS_EVERY_S, _FIT_EVERY_S = 0.5, 2.0
-_JOBS = "live depth", "live hints", "live fit"
+_HINTS, _FIT, _DEPTH = "live hints", "live fit", "live depth"
 _live_depth = lru_cache(1)(LiveDepth)
 
 
@@ -41,7 +43,7 @@ class Preview(QObject):
 
     def _reset(self, inputs: tuple[object, ...]) -> None:
         """Forget all that was found for another camera, rig or focus."""
-        for name in _JOBS:
+        for name in _HINTS, _FIT, _DEPTH:
             self._jobs.drop(name)
         self._inputs = inputs
         self.view: LiveView | None = None
@@ -67,41 +69,25 @@ class Preview(QObject):
             self._reset(inputs)
         if not (frame and station):
             return
-        depth_job, hints_job, fit_job = _JOBS
-        if now > self._hints_due_s and not self._jobs.busy(hints_job):
+        if now > self._hints_due_s and not self._jobs.busy(_HINTS):
             self._hints_due_s = now + _HINTS_EVERY_S
             self._jobs.start(
-                hints_job, lambda _: picture_hints(frame.left, frame.right), self._set_hints
+                _HINTS, lambda _: picture_hints(frame.left, frame.right), self._set_hints
             )
-        rig, scale = station.rig, self.scale
-        if rig is None:
-            return
-        fits_size = rig.image_size in (None, frame.size)
-        if (
-            now > self._fit_due_s
-            and (frame.still or not fits_size)
-            and not self._jobs.busy(fit_job)
-        ):
+        if station.rig:
+            self._follow(frame, station, station.rig, now)
+
+    def _follow(self, frame: StereoFrame, station: Station, rig: Rig, now: float) -> None:
+        jobs, fits_size = self._jobs, rig.image_size in (None, frame.size)
+        # A moving scene can put the rows of two cameras apart, so only a still one is judged.
+        if now > self._fit_due_s and (frame.still or not fits_size) and not jobs.busy(_FIT):
             self._fit_due_s = now + _FIT_EVERY_S
-            self._jobs.start(
-                fit_job,
-                lambda _: _check(frame, station, rig),
-                self._set_misfit,
-                failed=self._set_misfit,
-            )
-        if (
-            fits_size
-            and not self.misfit
-            and frame is not self._matched
-            and not self._jobs.busy(depth_job)
-        ):
+            check = partial(_check, frame, station, rig)
+            jobs.start(_FIT, check, self._set_misfit, failed=self._set_misfit)
+        if fits_size and not self.misfit and frame is not self._matched and not jobs.busy(_DEPTH):
             self._matched = frame
-            self._jobs.start(
-                depth_job,
-                lambda _: _depth(frame, rig, scale),
-                self._set_depth,
-                failed=self._set_misfit,
-            )
+            depth = partial(_depth, frame, rig, self.scale, jobs.busy("preload"))
+            jobs.start(_DEPTH, depth, self._set_depth, failed=self._set_misfit)
 
     def _set_hints(self, hints: tuple[Hint, ...]) -> None:
         self.hints = hints
@@ -110,7 +96,7 @@ class Preview(QObject):
     def _set_misfit(self, misfit: Refusal | None) -> None:
         self.misfit = misfit
         if misfit:
-            self._jobs.drop(_JOBS[0])
+            self._jobs.drop(_DEPTH)
             self.view = self.colours = self.scale = None
         self.changed.emit()
 
@@ -119,12 +105,16 @@ class Preview(QObject):
         self.changed.emit()
 
 
-def _check(frame: StereoFrame, station: Station, rig: Rig) -> None:
+def _check(frame: StereoFrame, station: Station, rig: Rig, progress: Progress) -> None:
     station.check_focus()
     check_pair(Pair(Photo(frame.left), Photo(frame.right)), rig)
 
 
-def _depth(frame: StereoFrame, rig: Rig, scale: Scale | None) -> tuple[LiveView, Array, Scale]:
+def _depth(
+    frame: StereoFrame, rig: Rig, scale: Scale | None, preloading: bool, progress: Progress
+) -> tuple[LiveView, Array, Scale]:
+    if preloading:
+        warm_up(progress)  # compiling here instead would stall the window
     view = _live_depth(rig, frame.size).view(frame.left, frame.right)
     low, high = value_range(view.depth_mm[::4, ::4])
     # The colours keep their meaning until the scene has changed a good deal.

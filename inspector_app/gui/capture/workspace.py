@@ -113,9 +113,8 @@ class CaptureWorkspace(QWidget):
             self.banner.show_refusal(misfit, self._remedies(misfit))
         else:
             self.banner.hide()
-        self.depth_view.placeholder = (
-            "Depth needs a rig that fits." if live and (misfit or not rig) else ""
-        )
+        reason = "Depth needs a rig that fits." if misfit or not rig else "Preparing the depth…"
+        self.depth_view.placeholder = reason if live else ""
         self.depth_view.update()
 
     def _remedies(self, refusal: Refusal | None) -> dict[str, Slot]:
