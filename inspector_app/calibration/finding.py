@@ -80,7 +80,8 @@ def _dots(grey: Array, board: Board) -> Iterator[Array]:
     settings.minArea, settings.maxArea = 8, grey.size / len(board.points_mm)
     settings.minDistBetweenBlobs = 4
     blobs = cv2.SimpleBlobDetector_create(settings)
-    for dark_dots in (grey, 255 - grey):
+    smooth = cv2.GaussianBlur(grey, (0, 0), 1.0)  # or noise makes blobs of its own
+    for dark_dots in (smooth, 255 - smooth):
         # The grid finder's time grows steeply with the blobs of a textured scene.
         if (
             not len(board.points_mm)

@@ -120,15 +120,19 @@ class BoardPage(QWidget):
         try:
             board = self.board()
         except Refusal as refusal:
-            text, picture = str(refusal), None
+            text, usable = str(refusal), False
+            self._wizard.context.jobs.drop("draw board")
+            self.preview.set_image(None)
         else:
             text = "The pattern is {:g} × {:g} mm.".format(*board.extent_mm()[2:])
-            picture = board.image(2 * max(400 // max(board.grid), 4))
-        self.preview.set_image(picture)
+            usable, pitch_px = True, 2 * max(400 // max(board.grid), 4)
+            self._wizard.context.jobs.start(
+                "draw board", lambda progress: board.image(pitch_px), self.preview.set_image
+            )
         self.summary.setText(text)
-        set_role(self.summary, "bad" if picture is None else "muted")
+        set_role(self.summary, "muted" if usable else "bad")
         for action in (self._print, self._next):
-            action.setEnabled(picture is not None)
+            action.setEnabled(usable)
 
     def _save_pdf(self) -> None:
         from inspector_app.inspection.pdf.board import write_board_pdf
