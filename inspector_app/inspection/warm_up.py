@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from inspector_app.core.folders import kernel_folder
@@ -49,15 +50,22 @@ def compile_kernels() -> None:
     from inspector_app.inspection.rehearsal import rehearse
 
     rehearse()
-    _stamp().touch()
+    with suppress(OSError):  # a read-only home only makes the next start slower
+        _stamp().touch()
     _ready.set()
 
 
 def _compiler() -> subprocess.Popen[bytes]:
     frozen = getattr(sys, "frozen", False)
     command = [sys.executable, *([] if frozen else ["-m", _PACKAGE.name]), "warm-up"]
-    quiet = subprocess.DEVNULL
-    return subprocess.Popen(command, cwd=_PACKAGE.parent, stdin=quiet, stdout=quiet, stderr=quiet)
+    return subprocess.Popen(
+        command,
+        cwd=_PACKAGE.parent,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
 
 
 def _stamp() -> Path:

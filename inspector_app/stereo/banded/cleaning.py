@@ -14,17 +14,19 @@ _NOISE_WINDOW, _NOISE_SHARE, _NOISE_EXTENT = (15, 15), 0.02, np.ones((25, 25), n
 # The coarser level is kept only where it departs less than this from a plane.
 _SMOOTH_BEND = 0.5
 _PINHOLE_SHARE = 0.3
+# Beside a clear edge this level has a signal of its own, and the coarser one fattens thin things.
+_CLEAR_EDGE, _NEAR_EDGE = 24, np.ones((5, 13), np.uint8)
 # A larger departure from the coarser level is no noise but a thing that it could not see.
 _LARGEST_NOISE = np.float32(3)
 _AGREEMENT = np.float32(1.5)
 
 
 def cleaned(
-    disparity: Array, bidders: Array, coarse: Array | None, speckle_area: int
+    disparity: Array, bidders: Array, across: Array, coarse: Array | None, speckle_area: int
 ) -> tuple[Array, Array]:
     """Check left against right, drop speckles, and keep `coarse` where this level is only noise.
 
-    Return the disparity and the mask of what came from `coarse`.
+    `across` holds the colour steps along the rows. Return the disparity and the mask of what came from `coarse`.
     """
     height, width = disparity.shape
     kept, inherited = np.empty_like(disparity), np.zeros(disparity.shape, bool)
@@ -39,6 +41,7 @@ def cleaned(
         if coarse is not None:
             smooth = _smooth_part(coarse[top // 2 : end // 2 + 1])
             guess = enlarged(smooth, (end - top, width), 2.0, np.inf)
+            np.copyto(guess, np.nan, where=cv2.dilate(across[top:end], _NEAR_EDGE) > _CLEAR_EDGE)
             failed = cv2.blur((np.isnan(strip) & (guess == guess)) * np.uint8(255), _NOISE_WINDOW)
             failed = cv2.morphologyEx(failed, cv2.MORPH_OPEN, _NOISE_EXTENT)
             noisy = failed[core] > 255 * _NOISE_SHARE

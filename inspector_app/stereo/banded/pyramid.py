@@ -30,7 +30,7 @@ def match_banded(
         bands, *features = _prepare(*levels[level], coarse, not level, not (level or quick))
         share = portion(progress, 0.25 ** (level + 1), 0.25**level)
         found = match_level(*features, bands, share)
-        coarse, inherited = cleaned(*found, coarse, _SPECKLE_AREA >> level)
+        coarse, inherited = cleaned(*found, features[0].across, coarse, _SPECKLE_AREA >> level)
     return coarse, inherited
 
 
@@ -38,7 +38,8 @@ def scan(left: View, right: View) -> Array:
     """Return the top level's disparities, in the views' own pixels: the pair's range, roughly."""
     lefts, rights = spread(_pyramid, (left, right))
     bands, *features = _prepare(lefts[-1], rights[-1], None, len(lefts) == 1, False)
-    top = cleaned(*match_level(*features, bands, silent), None, _SPECKLE_AREA // 2)[0]
+    found = match_level(*features, bands, silent)
+    top, _ = cleaned(*found, features[0].across, None, _SPECKLE_AREA // 2)
     return top[np.isfinite(top)] * 2 ** (len(lefts) - 1)
 
 

@@ -15,11 +15,11 @@ from inspector_app.stereo.banded.semi_global import PADDING, WALL, WIDEST, kerne
 # Tiles depend on the image alone, so that the result does not depend on the number of threads.
 _TILE_HEIGHT, _TILE_WIDTH = 128, 256
 _MARGIN = 6
-SLOPE_PENALTY = 28
+SLOPE_PENALTY = 22
 # A jump is cheaper across a step in colour, and free where a path starts.
 JUMP_PENALTIES = np.append(20 + 70 * np.exp(-np.arange(WALL) / 10), 0).astype(np.uint8)
 # A slight pull to the coarser level's answer decides wherever this level has no say.
-PULL = np.minimum(np.abs(np.arange(-2 * WIDEST, 2 * WIDEST)) // 2, 2).astype(np.uint8)
+PULL = np.minimum(np.abs(np.arange(-2 * WIDEST, 2 * WIDEST)) // 2, 1).astype(np.uint8)
 NO_GUESS = np.iinfo(np.int16).min
 
 _scratch = threading.local()
