@@ -11,6 +11,7 @@ _SHRUNK_WIDTH = 320
 _BLOCKS = 8, 6
 _CHANCE_CORRELATION = 0.35  # noise alone stays below this
 _CHANGE_LEVELS = 3.0  # and below this
+_LEAST_NOISE_LEVELS = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,8 @@ def motion_px(before: Detail, after: Detail) -> float:
     )
     # A small shift changes each pixel in proportion to its gradient; noise does not.
     explained = with_across**2 / (across2 + 1e-6) + with_down**2 / (down2 + 1e-6)
-    shifted = np.where(explained > _CHANCE_CORRELATION**2 * change2, explained, 0)
+    # In glare few pixels vary, and those may agree by chance: go by the noise elsewhere.
+    noise2 = np.maximum(change2, np.percentile(change2, 90) + _LEAST_NOISE_LEVELS**2)
+    shifted = np.where(explained > _CHANCE_CORRELATION**2 * noise2, explained, 0)
     shifted = np.where(change2 > _CHANGE_LEVELS**2, change2, shifted)
     return after.shrink * float(np.sqrt(np.max(shifted / (np.maximum(across2, down2) + 1e-3))))

@@ -17,6 +17,7 @@ from inspector_app.core.refusal import Refusal
 
 STARTING_S = 3.0  # how long a camera may take over its first frame
 SILENCE_S = 0.9  # and over any later one
+SETTLING_S = 0.8  # automatic exposure needs this long after the first frame
 # A driver that gives no time, or another clock's, is taken to be this far behind.
 _UNSTAMPED_DELAY_S = 0.15
 _USUAL_EYE_PIXELS = 1280 * 720
@@ -65,7 +66,7 @@ class UsbCamera:
             self.set_control("exposure", setup.controls["exposure"])
         self._previous: Array | None = None
         self._delivered = self._same_clock = False
-        self._deadline = time.monotonic() + STARTING_S
+        self._deadline, self._settled = time.monotonic() + STARTING_S, 0.0
 
     def read(self) -> Frame | None:
         got, raw = self._capture.read()
@@ -78,6 +79,8 @@ class UsbCamera:
         # A real sensor's noise never repeats. The first frame, often spoilt, is only compared with.
         previous, self._previous = self._previous, raw
         if previous is None:
+            automatic = self.controls.get("auto exposure")
+            self._settled = now + SETTLING_S * bool(automatic and automatic.value)
             return None
         if np.array_equal(raw, previous):
             remedy = "Uncover its lens, or unplug it and plug it in again."
@@ -94,6 +97,8 @@ class UsbCamera:
         stamp = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 if LINUX else 0
         self._same_clock |= 0 <= now - stamp < 1
         time_s = min(stamp, now) if self._same_clock else now - _UNSTAMPED_DELAY_S
+        if now < self._settled:
+            return None
         if not self._both_eyes:
             return Frame((pixels,), time_s)
         remedy = "Choose a wider mode or, if it has one lens, a second camera for the right eye."

@@ -109,6 +109,12 @@ def test_noise_and_flicker_are_no_motion_but_a_small_thing_moving_is(noise):
     assert motion_px(before, detail_of(seen(photo, 1, noise=noise))) > 1.5
 
 
+def test_glare_is_no_motion():
+    photo = scenes.plate().left * np.linspace(1, 4, 640, dtype=np.float32)[:, None]
+    first, *later = (detail_of(seen(photo, seed, noise=5)) for seed in range(8))
+    assert max(motion_px(first, detail) for detail in later) == 0
+
+
 def test_hints_name_what_is_wrong():
     good = scenes.plate().left
     shiny = Scene(Part(finish="brushed", pose=Pose()), light=Light((60.0, 0.0, 0.0), gloss=2))

@@ -21,11 +21,7 @@ from tests import scenes
 from tests.capture import fake_v4l2 as fake
 from tests.capture.bench import BOTH, EYE, difference, setup_of, side_by_side, twins, wait
 
-
-@pytest.fixture(autouse=True)
-def _unplugged_afterwards():
-    yield
-    fake.unplug_all()
+pytestmark = pytest.mark.usefixtures("fake_cameras")
 
 
 @pytest.fixture
@@ -193,6 +189,17 @@ def test_a_corrupt_frame_is_skipped_and_not_replaced_by_the_one_before():
     with closing(usb.UsbCamera(setup_of(camera), 0)) as device:
         times = [wait(device.read).time_s for _ in range(4)]
     assert [round(time_s / fake.PERIOD_S) % 2 for time_s in times] == [0] * 4
+
+
+def test_automatic_exposure_settles_before_the_first_pair(monkeypatch):
+    monkeypatch.setattr(usb, "SETTLING_S", 0.4)
+    camera, times = side_by_side(), []
+    bright = camera.view
+    camera.view = lambda time_s: (
+        times.append(time_s) or bright(time_s) // (1 + (time_s < times[0] + 0.3))
+    )
+    with open_stream(setup_of(camera)) as stream:
+        assert difference(wait(lambda: stream.latest).left, scenes.small_pit().left) < 4
 
 
 def test_identical_cameras_that_change_numbers_keep_their_eyes():

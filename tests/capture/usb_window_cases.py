@@ -9,11 +9,7 @@ from tests.capture import fake_v4l2 as fake
 from tests.capture.bench import difference, setup_of, side_by_side, twins
 from tests.gui.hands import Hands, words
 
-
-@pytest.fixture(autouse=True)
-def _unplugged_afterwards():
-    yield
-    fake.unplug_all()
+pytestmark = pytest.mark.usefixtures("fake_cameras")
 
 
 def pick(choice, text):
