@@ -18,6 +18,8 @@ from inspector_app.stereo.refine.uniform_region import find_distortion
 
 # A value this near to what the evidence says is right already, and stays.
 _TOLERANCE_PX = 0.45
+# From this burden of proof on, only a clear verdict of the right photo changes a value.
+_TRUSTED = 5
 _CANNY_THRESHOLDS = 25, 50
 
 
@@ -113,7 +115,7 @@ def _classify_rows(
                 continue
             if role[y, x] == Role.UNMATCHED_BODY and void and not verified[y, x]:
                 kind, value, source = Deviation.SMALL_OBJECT, np.nan, Origin.AMBIGUOUS
-            elif role[y, x] > Role.UNMATCHED_BODY:
+            elif role[y, x] > Role.UNMATCHED_BODY and (role[y, x] < Role.HALO or burden < _TRUSTED):
                 value, source = thin[y, x], Origin.REMATCHED
                 if abs(value - given) <= (_TOLERANCE_PX if burden < 1 else 1.5):
                     continue
@@ -126,7 +128,7 @@ def _classify_rows(
                 continue
             elif (
                 distorted[y, x]
-                and burden < 5
+                and burden < _TRUSTED
                 and (not void or (verified[y, x] and near_known[y, x]))
             ):
                 kind, value, source = Deviation.UNIFORM_REGION, fitted[y, x], Origin.FILLED

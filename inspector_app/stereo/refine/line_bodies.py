@@ -9,7 +9,7 @@ from inspector_app.core.arrays import Array
 from inspector_app.core.kernels import kernel
 from inspector_app.stereo.refine.cues import GREY, mismatch
 from inspector_app.stereo.refine.line_matching import mismatch_at, value_at
-from inspector_app.stereo.refine.thin_lines import WIDTH, X0, X1, Y0, Y1
+from inspector_app.stereo.refine.thin_lines import CONTRAST, WIDTH, X0, X1, Y0, Y1
 
 _CLEARANCE = 2.0  # how far in front of both its sides a line must stand, in pixels of disparity
 _WIDEST_HALO = 18
@@ -46,18 +46,22 @@ def draw_line(
     behind, reach = np.empty((2, count)), np.empty((2, count))
     for side in range(2):
         _walk_out(dense, ray, radius, 2.0 * side - 1, behind[side], reach[side])
+    clear = np.empty(count, np.bool_)
+    for t in range(count):
+        clear[t] = min(behind[0, t], behind[1, t]) > -np.inf
+    _see_past_wide_halos(behind, reach)
     for side in range(2):
-        _bridge_wide_halo(behind[side], behind[1 - side], reach[side])
-    for side in range(2):
-        _rule_out_solid(left, right, ray, radius, 2.0 * side - 1, behind[side], reach[side])
+        _rule_out_solid(left, right, dense, ray, radius, 2.0 * side - 1, behind[side], reach[side])
     free, advantage = 0, 0.0
     for t in range(count):
         if min(behind[0, t], behind[1, t]) > -np.inf:
             x, y = x0 + t * cos, y0 + t * sin
-            free += max(reach[0, t], reach[1, t]) < _WIDEST_HALO
-            advantage -= mismatch_at(left, right, x, y, d0 + t * rise)
-            advantage += mismatch_at(left, right, x, y, (behind[0, t] + behind[1, t]) / 2)
-    if free < max(10, 0.35 * count) or (body == Role.BODY and advantage < 1.5 * free):
+            free += clear[t]
+            tone = value_at(left[GREY], x, y)
+            for partner, sign in ((d0 + t * rise, -1), (min(behind[0, t], behind[1, t]), 1)):
+                unlike = abs(value_at(right[GREY], x - partner - 0.25, y) - tone)
+                advantage += sign * min(unlike / abs(line[CONTRAST]), 1)
+    if free < max(10, 0.25 * count) or (body == Role.BODY and advantage < 0.05 * free):
         return
 
     span = _WIDEST_HALO + 1
@@ -77,7 +81,11 @@ def draw_line(
                     role[row, column], disparity[row, column] = body, here
             elif body == Role.BODY and behind[side, t] > -np.inf and role[row, column] != Role.BODY:
                 back = behind[side, t]
-                if abs(across) > reach[side, t] + 1 or past > 6 or dense[row, column] < back + 1.5:
+                if (
+                    abs(across) > reach[side, t] + 1
+                    or past > 6
+                    or dense[row, column] < back + max(1.5, 0.4 * (here - back))
+                ):
                     continue
                 # Past a tip lies whatever holds the object: only what matches behind is halo.
                 if past > 0.5 and mismatch(left, right, column, row, back) > 6:
@@ -138,28 +146,36 @@ def _walk_out(
 
 
 @kernel
-def _bridge_wide_halo(behind: Array, opposite: Array, reach: Array) -> None:
-    """Where the walk found no background, take the other side's, or that of the nearest point."""
-    for t in range(len(behind)):
-        if behind[t] == -np.inf:
-            behind[t] = opposite[t]
-        for distance in range(1, len(behind)):
-            if behind[t] > -np.inf:
-                break
-            for k in (t - distance, t + distance):
-                if 0 <= k < len(behind) and reach[k] < _WIDEST_HALO:
-                    behind[t] = behind[k]
+def _see_past_wide_halos(behind: Array, reach: Array) -> None:
+    """Where a walk found no background, or one far nearer than walks close by did, take theirs."""
+    count = behind.shape[1]
+    # The nearest that the background can be, if it is as smooth as a table.
+    bound = np.empty(count)
+    for t in range(count):
+        bound[t] = np.inf
+        for side in range(2):
+            if behind[side, t] > -np.inf:
+                bound[t] = min(bound[t], behind[side, t])
+    for t in range(1, count):
+        bound[t] = min(bound[t], bound[t - 1] + 0.15)
+    for t in range(count - 2, -1, -1):
+        bound[t] = min(bound[t], bound[t + 1] + 0.15)
+    for side in range(2):
+        for t in range(count):
+            halo = behind[side, t] > bound[t] + 3 and reach[side, t] > 3
+            if bound[t] < np.inf and (halo or behind[side, t] == -np.inf):
+                behind[side, t], reach[side, t] = bound[t], _WIDEST_HALO
 
 
 @kernel
 def _rule_out_solid(
-    left: Array, right: Array, ray: Ray, radius: float, out: float, behind: Array, reach: Array
-) -> None:
+    left: Array, right: Array, dense: Array, ray: Ray, radius: float, out: float, behind: Array,
+    reach: Array,
+) -> None:  # fmt: skip
     """Set `behind` to -inf where what a walk crossed is no halo, but part of a wider object."""
     x0, y0, d0, cos, sin, rise = ray
     count, start, nx, ny = len(behind), radius + 1, -out * sin, out * cos
-    evidence, crossed = np.zeros(count), np.zeros(count)
-    tone_step = tone_count = 0.0
+    evidence, crossed, tones = np.zeros(count), np.zeros(count), np.zeros(count)
     for t in range(count):
         if behind[t] == -np.inf:
             continue
@@ -167,18 +183,19 @@ def _rule_out_solid(
         outside = value_at(left[GREY], x + (reach[t] + 1) * nx, y + (reach[t] + 1) * ny)
         for step in range(1, int(reach[t] - start + 0.01)):
             px, py = x + (start + step) * nx, y + (start + step) * ny
-            tone_step += value_at(left[GREY], px, py) - outside
-            tone_count += 1
+            tones[t] += value_at(left[GREY], px, py) - outside
             # In the right photo the line itself covers this bit of background.
-            if abs(out * (start + step) - (here - behind[t]) * sin) > radius + 1.5:
-                evidence[t] += mismatch_at(left, right, px, py, here)
-                evidence[t] -= mismatch_at(left, right, px, py, behind[t])
+            if abs(out * (start + step) - (here - behind[t]) * sin) > radius + 2 + 2.5 * abs(sin):
+                gain = mismatch_at(left, right, px, py, value_at(dense, px, py))
+                gain -= mismatch_at(left, right, px, py, behind[t])
+                evidence[t] += min(max(gain, -6), 6)
                 crossed[t] += 1
-    # Where both depths match alike, a band in another tone than the background is solid.
-    needed = 1.5 if abs(tone_step) > 8 * tone_count else -2.0
     for t in range(count):
-        total = pixels = 0.0
+        total = pixels = tone_step = walked = 0.0
         for k in range(max(t - 4, 0), min(t + 5, count)):
             total, pixels = total + evidence[k], pixels + crossed[k]
+            tone_step, walked = tone_step + tones[k], walked + int(reach[k] - start - 0.99)
+        # Where both depths match alike, a band in another tone than the background is solid.
+        needed = 1.5 if abs(tone_step) > 12 * walked else -2.0
         if pixels > 3 and total < needed * pixels:
             behind[t] = -np.inf
