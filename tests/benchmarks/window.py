@@ -122,6 +122,8 @@ def main(sizes):
             assert context.model.entry.measurement.quantities
             context.model.remove_entry()
         show(f"{name}: box of {box[2]:.0f}×{box[3]:.0f} to its numbers", timings)
+    for name in ("Review", "Calibrate", "Capture"):
+        show(f"First showing of {name}", [pulse.time(partial(context.show_workspace, name), idle)])
     print(f"OpenGL: {opengl_renderer()}")
     window.close()
 

@@ -18,7 +18,6 @@ from inspector_app.inspection.colours import value_range
 from inspector_app.stereo.cloud import Cloud, build_cloud
 from inspector_app.stereo.reconstruction import Reconstruction
 
-_Colouring = tuple[Array, Scale | None]
 _CLAY = np.array([[150, 156, 166]], np.uint8)
 
 
@@ -27,7 +26,7 @@ class CloudPane(QFrame):
         super().__init__()
         self._jobs, self._model, self._marking = context.jobs, context.model, marking
         self.cloud: Cloud | None = None
-        self._colourings: dict[str, _Colouring] = {}
+        self._light: Array = np.zeros(0)
         self._pair: Callable[[], object] = lambda: None
         self._in_focus: object = None  # the box that the view last closed in on
         self.view = CloudView()
@@ -59,9 +58,9 @@ class CloudPane(QFrame):
         else:
             self._jobs.start("cloud", lambda _: _prepare(reconstruction), self._show)
 
-    def _show(self, prepared: tuple[Cloud, dict[str, _Colouring]]) -> None:
+    def _show(self, prepared: tuple[Cloud, Array]) -> None:
         assert self._model.reconstruction
-        (self.cloud, self._colourings), pair = prepared, self._model.reconstruction.pair
+        (self.cloud, self._light), pair = prepared, self._model.reconstruction.pair
         same_pair = self._pair() is pair
         self._pair, self._in_focus = weakref.ref(pair), self._in_focus if same_pair else None
         self.view.placeholder = "Nothing was matched. Light the part evenly, or add texture to it."
@@ -71,7 +70,7 @@ class CloudPane(QFrame):
 
     def _colour(self) -> None:
         if self.cloud:
-            colours, scale = self._colourings[self.colouring.currentText()]
+            colours, scale = _coloured(self.cloud, self._light, self.colouring.currentText())
             self.view.set_colours(colours)
             self.view.set_scale(scale)
 
@@ -123,15 +122,18 @@ class CloudPane(QFrame):
             self._marking.add_point(reconstruction.rectification.left.to_photo(rectified_xy)[0])
 
 
-def _prepare(reconstruction: Reconstruction) -> tuple[Cloud, dict[str, _Colouring]]:
+def _prepare(reconstruction: Reconstruction) -> tuple[Cloud, Array]:
     cloud = build_cloud(reconstruction, most_points=MOST_POINTS)
-    light = brightness(cloud, reconstruction.rectification.focal_px)
-    depth_mm, sigma_mm = cloud.points_mm[:, 2], cloud.sigma_z_mm
-    depth = Scale("distance", *value_range(depth_mm), "Depth from camera, mm")
-    sigma = Scale("magnitude", 0, value_range(sigma_mm)[1], "Depth uncertainty σZ, mm")
-    return cloud, {
-        "Photo": (lit(cloud.colours, light), None),
-        "Shape": (lit(_CLAY, light), None),
-        "Depth": (depth.colours(depth_mm), depth),
-        "Uncertainty": (sigma.colours(sigma_mm), sigma),
-    }
+    return cloud, brightness(cloud, reconstruction.rectification.focal_px)
+
+
+def _coloured(cloud: Cloud, light: Array, by: str) -> tuple[Array, Scale | None]:
+    if by == "Depth":
+        values = cloud.points_mm[:, 2]
+        scale = Scale("distance", *value_range(values), "Depth from camera, mm")
+    elif by == "Uncertainty":
+        values = cloud.sigma_z_mm
+        scale = Scale("magnitude", 0, value_range(values)[1], "Depth uncertainty σZ, mm")
+    else:
+        return lit(cloud.colours if by == "Photo" else _CLAY, light), None
+    return scale.colours(values), scale
