@@ -7,11 +7,12 @@ from string import Template
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton, QApplication, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QPushButton
 
 from inspector_app.core.folders import shipped
 
 CHOICES = ("system", "light", "dark")
+_FONT_PX = 13
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,23 @@ def apply(choice: str) -> None:
     assert isinstance(application, QApplication)
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = DARK if choice == "dark" or (choice != "light" and system_is_dark) else LIGHT
-    if application.styleSheet() and theme is current():
-        return
-    if not application.styleSheet():
+    if application.font().pixelSize() != _FONT_PX:
         application.setStyle("Fusion")
+        font = application.font()
+        font.setPixelSize(_FONT_PX)
+        application.setFont(font)
     application.setPalette(_palette(theme))
     folder = shipped("resources")
-    sheet = Template((folder / "style.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(asdict(theme), icons=(folder / "icons").as_posix()))
-    for widget in application.allWidgets():
-        for owner in (widget, *widget.actions()):
-            if isinstance(owner, QAction | QAbstractButton) and owner.property("icon_name"):
-                set_icon(owner, owner.property("icon_name"))
+    template = Template((folder / "style.qss").read_text("utf-8"))
+    sheet = template.substitute(asdict(theme), icons=(folder / "icons").as_posix())
+    # On the window, not the application: a workspace is then styled once, when it is put in,
+    # and not again at each level of its nesting.
+    for window in application.topLevelWidgets():
+        if isinstance(window, QMainWindow) and window.styleSheet() != sheet:
+            window.setStyleSheet(sheet)
+            for owner in window.findChildren(QAction) + window.findChildren(QAbstractButton):
+                if owner.property("icon_name"):
+                    set_icon(owner, owner.property("icon_name"))
 
 
 def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
