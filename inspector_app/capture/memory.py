@@ -1,6 +1,7 @@
 """The cameras used before, with their settings and their rigs, kept in the state folder."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -70,10 +71,13 @@ def _path() -> Path:
 
 
 def _stations() -> list[Station]:
-    try:
-        return [_station(**entry) for entry in json.loads(_path().read_bytes())]
-    except (OSError, ValueError, TypeError, KeyError, AttributeError, Refusal):
-        return []  # nothing is remembered yet, or the operator has to choose again
+    """Return what can be read. For the rest, the operator has to choose again."""
+    stations = []
+    with suppress(OSError, ValueError, TypeError):
+        for entry in json.loads(_path().read_bytes()):
+            with suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError, Refusal):
+                stations.append(_station(**entry))
+    return stations
 
 
 def _station(setup: dict[str, Any], rig: str | None, rig_focus: int | None) -> Station:

@@ -12,6 +12,7 @@ from inspector_app.capture import simulated
 from inspector_app.capture.cameras import Camera, find_cameras
 from inspector_app.capture.memory import Station, recall, remember
 from inspector_app.capture.setup import SIMULATED, Mode, Setup
+from inspector_app.capture.video import Video
 from inspector_app.cli.main import main
 from inspector_app.core.rig_file import rig_text
 from tests import scenes
@@ -38,6 +39,13 @@ def test_a_short_video_loops_and_is_checked_against_the_rig(tmp_path, capsys):
     assert difference(pair.left.pixels, scene.left) < 5
     assert main([*words, "--swap"]) == 1
     assert "exists already" in capsys.readouterr().err
+
+
+def test_a_video_tells_its_mode(tmp_path):
+    record(tmp_path / "a.avi", np.zeros((48, 128, 3), np.uint8))
+    with closing(Video(tmp_path / "a.avi")) as video:
+        assert video.mode == Mode(128, 48, 60)
+        assert [eye.shape for eye in video.read().eyes] == [(48, 64, 3)] * 2
 
 
 def test_a_bad_video_is_refused_in_plain_words(tmp_path, capfd):
@@ -87,13 +95,9 @@ def test_each_camera_is_remembered_with_its_own_rig(home):
     assert (station.setup, station.rig_focus) == (setup, 7)
     assert rig_text(station.rig) == rig_text(scenes.make_rig())
     whole = (home / "cameras.json").read_text()
-    for damaged in (
-        whole[:-40],
-        "[1]",
-        "{}",
-        whole.replace("simulated", "other"),
-        whole.replace('"rig"', '"x"'),
-    ):
+    (home / "cameras.json").write_text(whole.replace("simulated", "other"))
+    assert recall().setup == setup
+    for damaged in whole[:-40], "[1]", "{}", "7", whole.replace('"rig"', '"x"'):
         (home / "cameras.json").write_text(damaged)
         assert recall() is None
 

@@ -123,7 +123,7 @@ class CameraControls(QWidget):
     def _slider(self, name: str) -> QSlider:
         slider = QSlider(Qt.Orientation.Horizontal)
         slider.setAccessibleName(name.title())
-        slider.setMinimumWidth(70)
+        slider.setMinimumWidth(120)
         slider.valueChanged.connect(lambda value: self._session.set_control(name, value))
         return slider
 
