@@ -66,7 +66,8 @@ def run(args: Namespace) -> int:
     visible = decode_photo(read_photo_file(args.mask)).rgb[..., 0] == 255 if args.mask else None
     rig = options.load_rig(args) if args.rig else None
     given = read_disparity(args.disparity) if args.disparity else None
-    maps, size = {"given": given}, (rig and rig.image_size) or truth.shape[::-1]
+    maps = {} if given is None else {"given": given}
+    size = (rig and rig.image_size) or (truth.shape[1], truth.shape[0])
     if args.left:
         from inspector_app.stereo.matching import raw_and_finished
         from inspector_app.stereo.reconstruct import rectified_views

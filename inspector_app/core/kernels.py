@@ -1,8 +1,11 @@
 """Compiled kernels: serial and free of the GIL, spread over one shared pool of threads."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -24,19 +27,33 @@ _POOL = ThreadPoolExecutor(THREADS, thread_name_prefix=f"kernel-{os.getpid()}")
 _FAST_MATHS = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
 
-class _QuickCache(FunctionCache):
-    """Loads a kernel without first importing all of Numba's compiler, which takes 0.3 s."""
+class _Cache(FunctionCache):
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """Numba watches a kernel's own file only, but helpers and constants are compiled in too."""
+        folder = Path(self._py_func.__code__.co_filename).parent
+        return super()._index_key(sig, codegen), _kernel_sources(folder)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Load without first importing all of Numba's compiler, which takes 0.3 s."""
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
 
 
+@cache
+def _kernel_sources(folder: Path) -> str:
+    """Return a digest of the files with compiled code in a folder and in the one above."""
+    sources = (
+        path.read_bytes() for f in (folder, folder.parent) for path in sorted(f.glob("*.py"))
+    )
+    compiled = (source for source in sources if b"core.kernels" in source or b"llvmlite" in source)
+    return hashlib.sha256(b"".join(compiled)).hexdigest()
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function on first use and keep the result on disk."""
     compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATHS)(function)
-    compiled._cache = _QuickCache(function)
+    compiled._cache = _Cache(function)
     return compiled
 
 

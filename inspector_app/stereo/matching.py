@@ -106,12 +106,13 @@ def _preview(left: Array, right: Array, method: str, progress: Progress) -> Disp
     height, width = left.shape[:2]
     if height * width <= PREVIEW_PIXELS:
         return _matched(*plain_views(left, right), method, progress, quick=True)
-    small = _preview(*spread(_halved, (left, right)), method, progress)
+    left, right = spread(_halved, (left, right))
+    small = _preview(left, right, method, progress)
     planes = 2 * small.disparity, 2 * small.sigma, np.maximum(small.origin, np.uint8(Origin.COARSE))
-    doubled = spread(
+    disparity, sigma, origin = spread(
         lambda plane: cv2.resize(plane, (width, height), interpolation=cv2.INTER_NEAREST), planes
     )
-    return DisparityMap(*doubled, np.zeros((height, width), np.uint8))
+    return DisparityMap(disparity, sigma, origin, np.zeros_like(origin))
 
 
 def _halved(image: Array) -> Array:

@@ -1,5 +1,7 @@
 """From a level's cheapest disparities to those worth keeping."""
 
+from math import ceil
+
 import cv2
 import numpy as np
 
@@ -26,7 +28,8 @@ def cleaned(
 ) -> tuple[Array, Array]:
     """Check left against right, drop speckles, and keep `coarse` where this level is only noise.
 
-    `across` holds the colour steps along the rows. Return the disparity and the mask of what came from `coarse`.
+    `across` holds the colour steps along the rows. Return the disparity, and the mask of what
+    came from `coarse`.
     """
     height, width = disparity.shape
     kept, inherited = np.empty_like(disparity), np.zeros(disparity.shape, bool)
@@ -48,7 +51,8 @@ def cleaned(
             _inherit(strip[core], chosen[core], guess[core], noisy, inherited[start : start + step])
         kept[start : start + step] = strip[core]
 
-    step = 2 * -(-height // (4 * -(-height // (2 * _STRIP))))  # even, as is the number of strips
+    strips = 2 * ceil(height / (2 * _STRIP))
+    step = 2 * ceil(height / (2 * strips))  # each starts on a row of the coarser level
     spread(clean, range(0, height, step))
     return kept, inherited
 

@@ -1,7 +1,5 @@
 """Match from the coarsest level to the finest."""
 
-from typing import Any
-
 import numpy as np
 
 from inspector_app.core.arrays import Array
@@ -24,40 +22,40 @@ def match_banded(
     left: View, right: View, *, quick: bool = False, progress: Progress = silent
 ) -> tuple[Array, Array]:
     """Return the left view's disparity, and the mask of where it is a coarser level's."""
-    levels = list(zip(*spread(_pyramid, (left, right)), strict=True))
+    lefts, rights = spread(_pyramid, (left, right))
     coarse = None
-    for level in reversed(range(len(levels))):
-        bands, *features = _prepare(*levels[level], coarse, not level, not (level or quick))
+    for level in range(len(lefts) - 1, 0, -1):
         share = portion(progress, 0.25 ** (level + 1), 0.25**level)
-        found = match_level(*features, bands, share)
-        coarse, inherited = cleaned(*found, features[0].across, coarse, _SPECKLE_AREA >> level)
-    return coarse, inherited
+        coarse, _ = _level(lefts[level], rights[level], level, coarse, share)
+    return _level(left, right, 0, coarse, portion(progress, 0.25, 1), thorough=not quick)
 
 
 def scan(left: View, right: View) -> Array:
     """Return the top level's disparities, in the views' own pixels: the pair's range, roughly."""
     lefts, rights = spread(_pyramid, (left, right))
-    bands, *features = _prepare(lefts[-1], rights[-1], None, len(lefts) == 1, False)
-    found = match_level(*features, bands, silent)
-    top, _ = cleaned(*found, features[0].across, None, _SPECKLE_AREA // 2)
-    return top[np.isfinite(top)] * 2 ** (len(lefts) - 1)
+    level = len(lefts) - 1
+    top, _ = _level(lefts[level], rights[level], level, None, silent)
+    return top[np.isfinite(top)] * 2**level
 
 
-def _prepare(
-    left: View, right: View, coarse: Array | None, finest: bool, thorough: bool
-) -> list[Any]:
-    """Return a level's bands and the features of its two views."""
-
-    def bands() -> Bands:
+def _level(
+    left: View, right: View, level: int, coarse: Array | None, progress: Progress,
+    thorough: bool = False,
+) -> tuple[Array, Array]:  # fmt: skip
+    def choose_bands() -> Bands:
         if coarse is None:
             return whole_rows(left.grey.shape)
         return bands_round(coarse, left.grey.shape, _WIDE if thorough else _NARROW)
 
-    def right_features() -> Features:
-        aligned = thorough and coarse is not None
-        return describe(align_rows(left, right, coarse, 2) if aligned else right, finest=finest)
+    def describe_right() -> Features:
+        aligned = align_rows(left, right, coarse, 2) if thorough and coarse is not None else right
+        return describe(aligned, finest=not level)
 
-    return together(bands, lambda: describe(left, finest=finest), right_features)
+    bands, own, other = together(
+        choose_bands, lambda: describe(left, finest=not level), describe_right
+    )
+    disparity, bidders = match_level(own, other, bands, progress)
+    return cleaned(disparity, bidders, own.across, coarse, _SPECKLE_AREA >> level)
 
 
 def _pyramid(view: View) -> list[View]:

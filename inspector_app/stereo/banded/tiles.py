@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def match_level(
 
     # A row's tiles bid for the same right pixels, so one thread takes them all.
     def match_strip(rows: tuple[int, int]) -> None:
-        for columns in _cut(width, -(-width // _TILE_WIDTH)):
+        for columns in _cut(width, ceil(width / _TILE_WIDTH)):
             y, x = (slice(max(a - _MARGIN, 0), b + _MARGIN) for a, b in (rows, columns))
             totals, offsets = _tile_totals(left, right, bands, y, x)
             choose(
@@ -61,7 +62,7 @@ def match_level(
                 bidders,
             )
 
-    strips = _cut(height, 2 * -(-height // (2 * _TILE_HEIGHT)))
+    strips = _cut(height, 2 * ceil(height / (2 * _TILE_HEIGHT)))
     spread(match_strip, strips, lambda done: progress(done, "Matching"))
     return disparity, bidders[:, PADDING:-PADDING].copy()
 

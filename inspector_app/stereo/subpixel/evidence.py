@@ -118,7 +118,7 @@ def _sum(left: Array, right: Array, usable: Array, cells: Array, blocks: Array) 
 
 
 @inline
-def _value_and_slope(row: Array, before: int) -> tuple[float, float]:
+def _value_and_slope(row: Array, before: int) -> tuple[np.float32, np.float32]:
     return _f(row[_u(before + 1)]), _f(0.5) * (_f(row[_u(before + 2)]) - _f(row[_u(before)]))
 
 

@@ -6,6 +6,7 @@ left out.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import cv2
 import numpy as np
@@ -63,7 +64,7 @@ def _in_steps(step_kernel: Callable[..., None], planes: Array, steps: tuple[int,
 
 
 @inline
-def _flat(before: float, own: float, after: float) -> tuple[bool, float]:
+def _flat(before: float, own: float, after: float) -> tuple[Any, Any]:
     bend = _f(0.5) * (before + after) - own
     flat = abs(bend) < _f(EDGE_PX)
     return flat, own + _f(0.5) * bend if flat else own
@@ -92,9 +93,9 @@ def _widen(planes: Array, out: Array, dx: int, dy: int, first_row: int, end_row:
     for y in range(first_row, end_row):
         inside = dy <= y < height - dy
         for plane in range(3):
-            for x in range(min(dx, width) if inside else width):
-                out[plane, y, x] = planes[plane, y, x]
-                out[plane, y, width - 1 - x] = planes[plane, y, width - 1 - x]
+            for i in range(min(dx, width) if inside else width):
+                out[plane, y, i] = planes[plane, y, i]
+                out[plane, y, width - 1 - i] = planes[plane, y, width - 1 - i]
         if not inside:
             continue
         surface, estimate, variance = planes[0], planes[1], planes[2]
