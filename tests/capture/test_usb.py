@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,14 @@ from tests.capture.fake_v4l2 import environment
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="needs Linux and cc")
 def test_the_cases_that_need_a_camera(tmp_path):
-    cases = sorted(Path(__file__).parent.glob("usb_*_cases.py"))
-    command = [sys.executable, "-m", "pytest", "-qx", f"--basetemp={tmp_path / 'cases'}", *cases]
-    done = subprocess.run(command, env=environment(tmp_path), capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    def run(cases):
+        folder = tmp_path / cases.stem
+        folder.mkdir()
+        command = [sys.executable, "-m", "pytest", "-qx", f"--basetemp={folder / 'cases'}", cases]
+        return subprocess.run(command, env=environment(folder), capture_output=True, text=True)
+
+    # Side by side, since they spend much of their time waiting for frames.
+    with ThreadPoolExecutor() as pool:
+        stream, window = pool.map(run, sorted(Path(__file__).parent.glob("usb_*_cases.py")))
+    for done in stream, window:
+        assert done.returncode == 0, done.stdout + done.stderr
