@@ -185,6 +185,15 @@ def _learnt(fit: Fit, learn_board: bool) -> Spreads:
     return Spreads(noise, *spreads)
 
 
+def reweighting_factor(fit: Fit) -> float:
+    """Return by how much `held_out` understates its steps, since it keeps each view's slip spread.
+
+    This is Student's ratio of weight to slope, for the six terms of a slip.
+    """
+    slips = fit.spreads.slip_mm.max() > 2 * NONE_AT_ALL * fit.observations.radius_mm
+    return (_TAIL_DEGREES + 8) / (_TAIL_DEGREES + 6) if slips else 1.0
+
+
 def held_out(fit: Fit) -> tuple[Array, Array]:
     """Leave out each view in turn, to first order.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inspector_app.calibration.adjustment import Fit, held_out
+from inspector_app.calibration.adjustment import Fit, held_out, reweighting_factor
 from inspector_app.calibration.bundle import SHAPE_TERMS
 from inspector_app.calibration.lens_models import released
 from inspector_app.core.arrays import Array
@@ -18,7 +18,7 @@ def rig_covariance(fit: Fit) -> Array:
     """
     equations, steps = fit.equations(), held_out(fit)[0]
     information, pull, count = equations.information.sum(0), equations.pull.sum(0), len(steps)
-    steps = (steps - steps.mean(0)) * np.sqrt((count - 1) / count)
+    steps = (steps - steps.mean(0)) * np.sqrt((count - 1) / count) * reweighting_factor(fit)
     free = fit.prior.free
     excess = np.median(np.sum(steps**2, 0)[free] / np.diag(fit.covariance(information))[free])
     information, pull = (part / max(excess, 1) for part in (information, pull))

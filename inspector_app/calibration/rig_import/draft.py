@@ -154,5 +154,5 @@ def _unit(draft: Draft, answers: Answers) -> str:
             f"The baseline of {baseline:.4g} has no unit. If it counts board squares, "
             "calibrate again with the squares' real size."
         )
-    choices = {f"{baseline:.4g} {name}": unit for unit, name in UNIT_NAMES.items()}
+    choices = {f"{baseline:.4g} {UNIT_NAMES[unit]}": unit for unit in ("mm", "cm", "m")}
     raise Ambiguous(cause, "unit", choices)

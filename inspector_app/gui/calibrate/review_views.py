@@ -32,7 +32,7 @@ from inspector_app.gui.widgets import Part, column, holder, label, row
 from inspector_app.stereo.rectify import rectify
 
 _MOST_DOTS = 3000
-_FROM_THE_SIDE = cv2.Rodrigues(np.array([0.35, 1.1, 0.2]))[0]
+_FROM_ABOVE = cv2.Rodrigues(np.array([0.9, 0.4, 0.2]))[0]
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class ReviewViews(QTabWidget):
         marks = _pose_marks(calibration, result)
         if new:
             everything = np.vstack([mark.points_mm for mark in marks])
-            self.poses.orbit = Orbit.around(everything, _FROM_THE_SIDE)
+            self.poses.orbit = Orbit.around(everything, _FROM_ABOVE)
         self.poses.set_marks(marks)
         self._show_pictures(None, "Loading…")
         self._context.jobs.start(
