@@ -8,7 +8,7 @@ from dataclasses import replace
 from unittest import mock
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from inspector_app.gui import computing, opening
 from inspector_app.gui.inspect import wording
@@ -223,4 +223,18 @@ class Rough:
             self.context.open_files([self.random.choice(saved)])
 
     def workspace(self):
-        self.context.show_workspace(self.random.choice(["Inspect"] * 4 + ["Review"]))
+        """Visit another workspace, go on working from there, and come back."""
+        name = self.random.choice(["Review", "Review", "Calibrate", "Capture"])
+        page = self.context.show_workspace(name)
+        for _ in range(self.random.randint(0, 5)):
+            self.random.choice([self.undo, self.redo, self.wait, self.open_pair])()
+            choices = [
+                box for box in page.findChildren(QComboBox) if box.isEnabled() and box.count()
+            ]
+            if name == "Review" and choices:
+                box = self.random.choice(choices)
+                box.setCurrentIndex(self.random.randrange(box.count()))
+                box.activated.emit(box.currentIndex())
+            self.pump()
+            self.check_what_shows()
+        self.context.show_workspace("Inspect")
