@@ -142,7 +142,7 @@ class _Activity(QWidget):
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setFixedWidth(160)
         self._cancel = link("Cancel", context.jobs.cancel)
-        self.setLayout(row(self._step, self._bar, self._cancel))
+        self.setLayout(row(None, self._step, self._bar, self._cancel))
         self._timer = QTimer(self, interval=80)
         self._timer.timeout.connect(self._refresh)
         context.jobs.changed.connect(lambda: self._timer.isActive() or self._timer.start())
