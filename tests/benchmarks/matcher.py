@@ -43,7 +43,7 @@ def one_size(size):
     found = match(left, right, refine=False).disparity[::4, ::4].copy()
     peak = memory_mb("VmHWM")
     good = np.mean(np.abs(found - truth)[visible] < 1)
-    took = seconds(lambda: match(left, right, refine=False), max(round(6 / megapixels), 1))
+    took = seconds(lambda: match(left, right, refine=False), max(round(15 / megapixels), 1))
     print(1e3 * took / megapixels, (peak - before) / megapixels, peak, 100 * good)
 
 

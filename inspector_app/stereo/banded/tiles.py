@@ -14,7 +14,7 @@ from inspector_app.stereo.banded.features import Features
 from inspector_app.stereo.banded.semi_global import PADDING, WALL, WIDEST, kernels_for
 
 # Tiles depend on the image alone, so that the result does not depend on the number of threads.
-_TILE_HEIGHT, _TILE_WIDTH = 128, 256
+_TILE, _WIDEST_BANDS_TILE = (128, 208), (64, 104)  # rows and columns: 2 MB to a volume
 _MARGIN = 6
 SLOPE_PENALTY = 22
 # A jump is cheaper across a step in colour, and free where a path starts.
@@ -44,10 +44,11 @@ def match_level(
     bids = np.full((height, width + 2 * PADDING), 255, np.uint8)
     bidders = np.zeros_like(bids)
     choose = kernels_for(bands.lanes).choose
+    tile_height, tile_width = _WIDEST_BANDS_TILE if bands.lanes == WIDEST else _TILE
 
     # A row's tiles bid for the same right pixels, so one thread takes them all.
     def match_strip(rows: tuple[int, int]) -> None:
-        for columns in _cut(width, ceil(width / _TILE_WIDTH)):
+        for columns in _cut(width, ceil(width / tile_width)):
             y, x = (slice(max(a - _MARGIN, 0), b + _MARGIN) for a, b in (rows, columns))
             totals, offsets = _tile_totals(left, right, bands, y, x)
             choose(
@@ -62,7 +63,7 @@ def match_level(
                 bidders,
             )
 
-    strips = _cut(height, 2 * ceil(height / (2 * _TILE_HEIGHT)))
+    strips = _cut(height, 2 * ceil(height / (2 * tile_height)))
     spread(match_strip, strips, lambda done: progress(done, "Matching"))
     return disparity, bidders[:, PADDING:-PADDING].copy()
 
