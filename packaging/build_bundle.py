@@ -1,9 +1,11 @@
 """Build a self-contained copy in dist/, and try it. Run `python3 packaging/launch.py bundle`."""
 
+import compileall
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from py_compile import PycInvalidationMode
 
 from notices import notices_text
 from PySide6.QtGui import QImage, QPainter
@@ -29,6 +31,9 @@ def main() -> None:
     draw_icon(icon)
     pyinstaller = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN"]
     subprocess.run([*pyinstaller, PACKAGING / f"{NAME}.spec"], cwd=ROOT, check=True)
+    # The bundle never writes bytecode itself, and copying it changes the sources' times.
+    package = bundle / "_internal" / "inspector_app"
+    compileall.compile_dir(package, quiet=1, invalidation_mode=PycInvalidationMode.UNCHECKED_HASH)
     notices = bundle / "THIRD-PARTY-NOTICES.txt"
     notices.write_text(notices_text(bundle), encoding="utf-8")
     if sys.platform == "linux":
@@ -36,7 +41,7 @@ def main() -> None:
             shutil.copy(file, bundle)
     elif sys.platform == "darwin":
         shutil.copy(notices, bundle.parent)
-    try_sample(bundle / NAME, bundle / "_internal" / "inspector_app" / "samples")
+    try_sample(bundle / NAME, package / "samples")
     print(f"The bundle is {bundle}")
 
 

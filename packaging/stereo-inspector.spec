@@ -15,8 +15,9 @@ found = Analysis(
     binaries=collect_dynamic_libs("open3d", search_patterns=["*.dll", "*.dylib", "lib*.so*"]),
     datas=[(str(root / name), f"inspector_app/{name}") for name in ("resources", "samples")],
     excludes=["IPython", "ipywidgets", "jedi", "mypy", "pkg_resources", "pytest", "readline", "tkinter"],
-    # Numba keys its cache by a kernel's source file. With none, it goes by the current folder.
-    module_collection_mode={"inspector_app": "pyz+py"},
+    # Numba keys its cache by a kernel's source file. Code from an archive has no such path,
+    # and would be compiled again in every folder that the program starts in.
+    module_collection_mode={"inspector_app": "py"},
 )
 # The system's graphics drivers need the system's own C++ runtime and buffer manager.
 systems_own = ("libstdc++", "libgcc_s.", "libgbm")

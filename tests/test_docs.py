@@ -7,7 +7,7 @@ import shutil
 import inspector_app
 from inspector_app.cli.main import COMMANDS, main
 
-PAGES = ("commands.md", "python.md", "file-formats.md")
+PAGES = ("commands.md", "python.md", "file-formats.md", "simulator.md", "cameras.md")
 
 
 def test_the_examples_run(pytestconfig, tmp_path, monkeypatch, qapp):
@@ -27,7 +27,7 @@ def test_the_examples_run(pytestconfig, tmp_path, monkeypatch, qapp):
 
 
 def test_the_commands_are_listed_and_the_listed_names_exist(pytestconfig):
-    commands, python, _ = ((pytestconfig.rootpath / "docs" / p).read_text("utf-8") for p in PAGES)
+    commands, python, *_ = ((pytestconfig.rootpath / "docs" / p).read_text("utf-8") for p in PAGES)
     assert [name for name in COMMANDS if f"`{name}`" not in commands] == []
     table = "".join(line for line in python.splitlines() if line.startswith("|"))
     assert all(callable(getattr(inspector_app, name)) for name in re.findall(r"`(\w+)`", table))
