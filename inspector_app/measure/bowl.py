@@ -21,13 +21,14 @@ DEPTH, LOG_FLATNESS, LOG_SOFTNESS, LEVEL, TILT_X, TILT_Y = range(7, 13)
 LOBES = 13  # from here on: the cosine and the sine of each order
 ORDERS = np.repeat(np.arange(1, 13), 2)
 COUNT = LOBES + len(ORDERS)
+OUTLINE_POINTS = 128
 
 _ANGLES = np.linspace(-np.pi, np.pi, 257)
 _FRACTIONS = (1 - np.cos(np.linspace(0, np.pi, 81))) / 2
 _INSETS = np.linspace(-0.5, 1.1, 641)
 _SHEARS = np.linspace(-1, 1, 21)
 # The lens and the comparison's band blur a rim by this much.
-_BLUR_PX = 0.9
+_BLUR_PX = 0.6
 
 
 def lobe_terms(angles: Array) -> Array:
@@ -69,7 +70,7 @@ def _chart(parameters: Array, lobes: Array, xy: Array, reach: Array, angle: Arra
         reach[index] = math.sqrt(beyond * beyond + across * across) / lobe
 
 
-def outlines_of(parameters: Array, count: int = 160) -> Array:
+def outlines_of(parameters: Array, count: int = OUTLINE_POINTS) -> Array:
     """Return the outlines (M, count, 2) of parameter vectors (M, COUNT)."""
     column = parameters.T[..., None]
     cap, half_width = np.exp(column[LOG_CAP]), np.exp(column[LOG_HALF_WIDTH])

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.measure import bowl, outlines
+from inspector_app.measure import bowl
 from inspector_app.measure.bowl import (
     BEND,
     DEPTH,
@@ -232,8 +232,3 @@ def _linearise(parameters: Array, readings: Readings) -> tuple[Array, Array]:
         slopes = np.vstack([slopes, rim_slopes / (reach[:, None] + 1e-3) * _rim_scale(parameters)])
     residual = _residual(parameters, readings)
     return residual, slopes * np.minimum(3 / (np.abs(residual) + 1e-9), 1)[:, None]
-
-
-def rim_points(outline: Array) -> Array:
-    """Thin an outline to points far enough apart to count as separate readings."""
-    return outlines.resample(outline, int(np.clip(outlines.perimeter(outline) / 3, 24, 120)))

@@ -18,7 +18,8 @@ from inspector_app.measure.floor import Floor, map_floor
 from inspector_app.measure.ground import find_ground
 from inspector_app.measure.measurement import Measurement, Reference, diagnosed_shares
 from inspector_app.measure.patch import Patch, cut_patch
-from inspector_app.measure.survey import DETECTION_SCORE, Survey, pixel_mm, survey_box
+from inspector_app.measure.departures import DETECTION_SCORE
+from inspector_app.measure.survey import Survey, survey_box
 from inspector_app.stereo.reconstruction import Reconstruction
 
 _SMALLEST_BOX_PX = 12
@@ -115,7 +116,7 @@ def _sound_metal(measurement: Measurement, survey: Survey) -> Measurement:
         / 0.7
         * float(np.quantile((sigma * survey.mm_per_px)[survey.box], 0.8))
     )
-    width_mm = 5 * _LIMIT_WINDOW * pixel_mm(survey)
+    width_mm = 5 * _LIMIT_WINDOW * survey.pixel_mm
     note = (
         f"A pit {width_mm:.2g} mm wide would have been seen from {limit_mm:.2g} mm deep. "
         "Narrower ones must be deeper, or are too small for this distance."

@@ -10,6 +10,7 @@ from inspector_app.measure import bowl, budget, outlines
 from inspector_app.measure.defect import Defect
 from inspector_app.measure.floor import Floor
 from inspector_app.measure.ground import Ground
+from inspector_app.measure.rim import Rim
 from inspector_app.measure.surface import Surface
 from inspector_app.measure.survey import Survey
 from inspector_app.stereo.reconstruction import Reconstruction
@@ -18,7 +19,6 @@ Parts = list[tuple[str, float]]
 
 _UNITS = {"area": "mm2", "volume": "mm3"}
 # No real defect is exactly one of the bowls: standard uncertainties for what the family misses.
-_RIM_MODEL_PX = 0.3
 _DEPTH_MODEL = 0.008
 # A value whose 95 % interval is wider than this share of it says nothing.
 _USELESS = 0.6
@@ -39,8 +39,8 @@ def box_sizes(
 ) -> Sizes:
     ground, found = survey.ground, {}
     outline = defect.outline
-    if outline is not None:
-        found |= _outline_sizes(survey, defect)
+    if defect.rim is not None:
+        found |= _outline_sizes(ground, defect.rim)
     if floor is not None:
         found |= _depth_sizes(defect, floor, found["area"], ground)
     if ground.fit.shape == "cylinder":
@@ -102,33 +102,27 @@ def _flat_sizes(flat_mm: Array, ground: Ground) -> dict[str, Array]:
     return sizes
 
 
-def _outline_sizes(survey: Survey, defect: Defect) -> dict[str, tuple[float, Parts]]:
-    ground, outline = survey.ground, defect.outline
-    assert outline is not None
-    rays = ground.frame.left.rays(outline)
+def _outline_sizes(ground: Ground, rim: Rim) -> dict[str, tuple[float, Parts]]:
+    rays = ground.frame.left.rays(rim.outline)
 
     def sizes_on(surface: Surface) -> dict[str, Array]:
         return _flat_sizes(surface.unroll(surface.intersect(rays)), ground)
 
     best, others = sizes_on(ground.fit.surface), [sizes_on(s) for s in ground.other_surfaces()]
-    sigma_px = _RIM_MODEL_PX if defect.rim is None else defect.rim_sigma_px
-    wider = _flat_sizes(
-        ground.flat_mm(outline + sigma_px * outlines.outward_normals(outline)), ground
+    outwards = rim.common_px[:, None] * outlines.outward_normals(rim.outline)
+    wider, likely = (
+        _flat_sizes(ground.flat_mm(xy), ground) for xy in (rim.outline + outwards, rim.likely)
     )
-    parts: dict[str, Parts] = {
-        name: [
-            (budget.OUTLINE, wider[name] - size),
-            *((budget.REFERENCE, o[name] - size) for o in others),
-        ]
-        for name, size in best.items()
-    }
-    if defect.rim is not None or defect.hollow is None:
-        return {name: (float(size), parts[name]) for name, size in best.items()}
-    # The best outline is smoother than the true one, so take the sizes of all that are likely.
-    likely = _flat_sizes(ground.flat_mm(bowl.outlines_of(defect.hollow.fit.draws(), 96)), ground)
     return {
-        name: (float(np.median(sizes)), [*parts[name], (budget.NOISE, float(sizes.std()))])
-        for name, sizes in likely.items()
+        name: (
+            float(np.median(likely[name]) if rim.is_smoothed else size),
+            [
+                (budget.OUTLINE, wider[name] - size),
+                (budget.NOISE if rim.is_smoothed else budget.OUTLINE, float(likely[name].std())),
+                *((budget.REFERENCE, other[name] - size) for other in others),
+            ],
+        )
+        for name, size in best.items()
     }
 
 

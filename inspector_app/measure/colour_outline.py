@@ -1,6 +1,7 @@
-"""Outlines from colour: rust, bare metal, or whatever shows through a hole."""
+"""Outlines from colour: rust, bare metal, a shaded wall, or whatever shows through a hole."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,74 +11,87 @@ from inspector_app.measure import outlines
 from inspector_app.measure.fields import blur, grow, heaviest_region, shrink, values_at
 
 _BINS = 20
-_BIN_BLUR = np.exp(-0.5 * (np.subtract.outer(np.arange(_BINS), np.arange(_BINS)) / 0.8) ** 2)
+_BIN_BLUR = np.exp(-0.5 * (np.subtract.outer(np.arange(_BINS), np.arange(_BINS)) / 0.7) ** 2)
 _BIN_BLUR /= _BIN_BLUR.sum(axis=0)
 # Brightness, red against blue and green against both, from the logarithms of R, G and B.
 _OPPONENT = np.array([[0.3, 0.59, 0.11], [1, 0, -1], [-0.5, 1, -0.5]], np.float32)
 # Differences smaller than these are noise or compression, however plain the surface.
 _JUST_VISIBLE = np.array([0.02, 0.012, 0.01])
 _SUREST = 4.0
+# A defect may show any colour, so one that sound metal lacks counts as the defect's.
+_ANY_COLOUR = 1e-4
 _ACROSS = np.linspace(-6, 6, 49)
-# Blur mixes light, not the photo's gamma-coded values.
-_GAMMA = 2.2
+# The lens mixes light, not the photo's gamma-coded values, so bright sides spread.
+_GAMMA, _LENS_BLUR_PX = 2.2, 0.65
+_SHORTEST_RUN_PX = 12
 SMALLEST_AREA_PX = 25
 
 
 @dataclass(frozen=True, eq=False)
 class ColourOutline:
-    outline: Array  # (N, 2) patch pixels
-    crispness: float  # share of the outline that is a sharp step from one colour to the other
-    purity: float  # 1 where no pixel inside could be taken for one outside, 0 where any could
-    scatter_px: float  # of single readings about the outline
+    outline: Array  # (N, 2) patch pixels, about one apart
+    sure: Array  # (N,) where sound metal changes at once to a colour that it lacks
+    scatter_px: float  # what texture does to single points
 
     @property
     def convincing(self) -> bool:
-        return self.crispness >= 0.75 and self.purity >= 0.6
+        return bool(self.sure.mean() >= 0.6)
 
 
-def colour_features(colour: Array) -> Array:
-    return blur(cv2.transform(np.log(colour + np.float32(8)), _OPPONENT), 0.8)
+@dataclass(frozen=True, eq=False)
+class Colours:
+    """A patch's colours, with the masks of the operator's box and of known sound metal."""
+
+    rgb: Array
+    box: Array
+    sound: Array
+
+    @cached_property
+    def _features(self) -> Array:
+        return blur(cv2.transform(np.log(self.rgb + np.float32(8)), _OPPONENT), 0.8)
+
+    def unusual(self) -> Array:
+        """Return the largest part of the box whose colours the sound metal lacks."""
+        features = blur(self._features, 1.5)
+        codes = _codes(features, [self.sound], stretch=1.6)
+        rare = (_density(codes, self.sound) < 0.05 * _density(codes, self.box))[codes]
+        unusual = (blur(rare, 2) > 0.4) & self.box
+        return heaviest_region(unusual, unusual)
+
+    def trace(
+        self, seed: Array, hint: Array | float = 0.0, floor: Array | float = -_SUREST
+    ) -> ColourOutline | None:
+        """Outline the region that has the `seed`'s colours.
+
+        Other evidence comes as log odds: `hint` sways the region, and `floor` overrules colour.
+        """
+        inside, size, allowed = seed, np.sqrt(seed.sum()), grow(self.box, 8)
+        for _ in range(3):
+            core, near = shrink(inside, min(2, size / 8)), grow(inside, 7)
+            outside = (self.sound | grow(inside, 14 + size / 4)) & ~near
+            if core.sum() < SMALLEST_AREA_PX / 3 or not outside.any():
+                return None
+            codes = _codes(self._features, [core, outside], stretch=1.0)
+            own, other = _density(codes, core) + _ANY_COLOUR, _density(codes, outside) + 1e-6
+            odds = np.maximum(
+                np.minimum(np.log(own / other), _SUREST).astype(np.float32)[codes], floor
+            )
+            region = heaviest_region((blur(odds + hint, 1.3) > 0.5) & allowed, seed)
+            if region.sum() < SMALLEST_AREA_PX:
+                return None
+            before, inside = inside, _without_whiskers(region, size)
+            if (before ^ inside).sum() < 0.05 * inside.sum():
+                break
+        outline, scatter_px = _on_the_edge(self.rgb, outlines.trace(inside))
+        return ColourOutline(outline, _sure(self._features, odds, outline), scatter_px)
 
 
-def unusual_colour(features: Array, box: Array, sound: Array) -> Array:
-    """Return the largest part of the box whose colours the sound metal lacks."""
-    if not sound.any():
-        return np.zeros_like(box)
-    features = blur(features, 1.5)
-    codes = _codes(features, features[::2, ::2][sound[::2, ::2]], stretch=1.6)
-    rare = (_density(codes, sound) < 0.05 * _density(codes, box))[codes]
-    unusual = (blur(rare, 2) > 0.4) & box
-    return heaviest_region(unusual, unusual)
-
-
-def trace_colour(
-    colour: Array, features: Array, seed: Array, allowed: Array, hint: Array | float = 0.0
-) -> ColourOutline | None:
-    """Outline the region whose colours are the `seed`'s. `hint` is other evidence, as log odds."""
-    inside, size = seed, np.sqrt(seed.sum())
-    for _ in range(3):
-        core = shrink(inside, min(2, size / 8))
-        outside = grow(inside, 10 + size / 4) & ~grow(inside, 3)
-        if core.sum() < SMALLEST_AREA_PX / 3 or not outside.any():
-            return None
-        samples = [features[mask][:: max(int(mask.sum()) // 2000, 1)] for mask in (core, outside)]
-        codes = _codes(features, np.vstack(samples), stretch=1.0)
-        own, other = _density(codes, core), _density(codes, outside)
-        odds = np.clip(np.log((own + 1e-6) / (other + 1e-6)), -_SUREST, _SUREST).astype(np.float32)
-        region = heaviest_region((blur(odds[codes] + hint, 1.3) > 0) & allowed, seed)
-        if region.sum() < SMALLEST_AREA_PX:
-            return None
-        before, inside = inside, _without_whiskers(region, size)
-        if (before ^ inside).sum() < 0.03 * inside.sum():
-            break
-    purity = 1 - float(np.minimum(own, other).sum())
-    return _on_the_edge(colour, features, odds[codes], outlines.trace(inside), purity)
-
-
-def _codes(features: Array, samples: Array, stretch: float) -> Array:
-    """Number each pixel's colour by its cell in a grid that spans the samples' scatter."""
-    variances, axes = np.linalg.eigh(np.cov(samples.T) + np.diag(_JUST_VISIBLE**2))
-    matrix = axes.T / np.sqrt(variances)[:, None] * _BINS / (6.5 * stretch)
+def _codes(features: Array, masks: list[Array], stretch: float) -> Array:
+    """Number each pixel's colour by its cell in a grid that spans the colours under the masks."""
+    picks = [np.flatnonzero(mask) for mask in masks]
+    samples = features.reshape(-1, 3)[np.concatenate([p[:: len(p) // 2000 + 1] for p in picks])]
+    variances, axes = np.linalg.eigh(np.cov(samples.T, bias=True) + np.diag(_JUST_VISIBLE**2))
+    matrix = axes.T / np.sqrt(variances)[:, None] * _BINS / (7 * stretch)
     affine = np.column_stack([matrix, _BINS / 2 - matrix @ samples.mean(axis=0)])
     cells = np.clip(cv2.transform(features, affine), 0, _BINS - 1).astype(np.int16)
     return (cells[..., 0] * _BINS + cells[..., 1]) * _BINS + cells[..., 2]
@@ -92,43 +106,57 @@ def _density(codes: Array, mask: Array) -> Array:
 
 def _without_whiskers(region: Array, size: float) -> Array:
     """Fill the region's holes and cut off the specks that touch it."""
-    whole = outlines.fill(outlines.trace(region), region.shape) & grow(region, size) | region
+    paths, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    whole = cv2.fillPoly(region.astype(np.uint8), paths, 1).view(bool)
     opened = grow(shrink(whole, radius := min(2, size / 12)), radius)
     return heaviest_region(opened, opened) if opened.sum() > 0.7 * whole.sum() else whole
 
 
-def _on_the_edge(
-    colour: Array, features: Array, odds: Array, outline: Array, purity: float
-) -> ColourOutline:
-    """Move each point to where half the light comes from either side."""
+def _lines_across(outline: Array) -> tuple[Array, Array]:
     normals = outlines.outward_normals(outlines.smooth(outline, 2))
-    inner, outer = (np.abs(_ACROSS - side) <= 1 for side in (-3, 3))
-    between = np.abs(_ACROSS) <= 2
+    return outline[:, None] + _ACROSS[:, None] * normals[:, None], normals
+
+
+def _on_the_edge(rgb: Array, outline: Array) -> tuple[Array, float]:
+    """Move each point to where half the light comes from either side."""
+    sides, between = [np.abs(_ACROSS - side) <= 1 for side in (-3, 3)], np.abs(_ACROSS) <= 2.5
     for _ in range(2):
-        lines = outline[:, None] + _ACROSS[:, None] * normals[:, None]
-        light = outlines.smooth((values_at(colour, lines) / 255) ** _GAMMA, 1.5)
-        outside = light[:, outer].mean(axis=1, keepdims=True)
-        step = light[:, inner].mean(axis=1, keepdims=True) - outside
-        strength = np.sum(step**2, axis=2) + 1e-12
-        share = np.clip(np.sum((light - outside) * step, axis=2) / strength, -0.2, 1.2)
-        offset = np.trapezoid(share[:, between], _ACROSS[between]) - 2
-        contrast = strength[:, 0] / np.sum((2 * outside + step) ** 2 + 1e-9, axis=2)[:, 0]
-        weight = np.minimum(contrast / np.median(contrast), 1)
-        moved = outline + (offset * weight)[:, None] * normals
+        lines, normals = _lines_across(outline)
+        seen = outlines.smooth(values_at(rgb, lines), 1)
+        inner, outer = (outlines.smooth(seen[:, side].mean(axis=1), 4) for side in sides)
+        texture = np.hstack(
+            [seen[:, sides[0]] - inner[:, None], seen[:, sides[1]] - outer[:, None]]
+        )
+        # Look in the direction of colour that the texture disturbs least.
+        direction = (inner - outer) @ np.linalg.inv(
+            np.cov(texture.reshape(-1, 3).T) + 9 * np.eye(3)
+        )
+        contrast = np.sum(direction * (inner - outer), axis=1) + 1e-6
+        share = np.sum((seen - outer[:, None]) * direction[:, None], axis=2) / contrast[:, None]
+        offset = np.trapezoid(np.clip(2.5 * share[:, between] - 0.75, 0, 1), _ACROSS[between]) - 2.5
+        offset += _gamma_shift(inner @ _OPPONENT[0], outer @ _OPPONENT[0])
+        moved = outline + (offset * contrast / (contrast + 2))[:, None] * normals
+        scatter_px = float(1.5 / np.sqrt(np.median(contrast) + 1))
         # Smoothing twice and adding back what the second pass took keeps corners from shrinking.
-        once = outlines.smooth(moved, 2)
-        outline = 2 * once - outlines.smooth(once, 2)
-    scatter = float(np.std(np.sum((moved - outline) * normals, axis=1)))
-    return ColourOutline(outline, _crispness(features, odds, lines), purity, scatter)
+        reach = min(1.5 + 7 * scatter_px, len(outline) / 25)
+        once = outlines.smooth(moved, reach)
+        outline = outlines.resample(2 * once - outlines.smooth(once, reach), len(outline))
+    return outline, scatter_px
 
 
-def _crispness(features: Array, odds: Array, lines: Array) -> float:
-    """Return the share of the lines across the outline on which the colour changes at once."""
-    near, far = np.abs(_ACROSS) == 2, np.abs(_ACROSS) == 6
+def _gamma_shift(inner: Array, outer: Array) -> Array:
+    """Return how far outwards the true edge lies from where the grey value is half way."""
+    step = (inner - outer) / (inner + outer + 1)
+    return -_LENS_BLUR_PX * np.sqrt(2 * np.pi) * (_GAMMA - 1) / 4 * step
+
+
+def _sure(features: Array, odds: Array, outline: Array) -> Array:
+    lines, _ = _lines_across(outline)
     profiles = outlines.smooth(values_at(features, lines) / _JUST_VISIBLE, 2.5)
-    quick, whole = (np.diff(profiles[:, ends], axis=1)[:, 0] for ends in (near, far))
-    sharp = np.sum(quick * whole, axis=1) > 0.35 * np.sum(whole * whole, axis=1)
-    visible = np.linalg.norm(quick, axis=1) > 2
-    sides = outlines.smooth(values_at(odds, lines), 2.5)
-    parted = sides[:, _ACROSS <= -2].mean(axis=1) - sides[:, _ACROSS >= 2].mean(axis=1) > 2
-    return float(np.mean(sharp & visible & parted))
+    quick, whole = (np.diff(profiles[:, np.abs(_ACROSS) == end], axis=1)[:, 0] for end in (2, 6))
+    sharp = np.sum(quick * whole, axis=1) > 0.3 * np.sum(whole * whole, axis=1)
+    visible = np.linalg.norm(quick, axis=1) > 2.5
+    across = outlines.smooth(values_at(odds, lines), 2.5)
+    inner, outer = (across[:, np.abs(_ACROSS - side) <= 1].mean(axis=1) for side in (-2.5, 3.5))
+    sure = sharp & visible & (inner > 2.2) & (inner - outer > 2.5)
+    return sure & (outlines.smooth(sure.astype(float), _SHORTEST_RUN_PX / 2.5) > 0.6)

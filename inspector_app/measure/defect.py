@@ -6,142 +6,131 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.measure import outlines
-from inspector_app.measure.colour_outline import (
-    SMALLEST_AREA_PX,
-    ColourOutline,
-    colour_features,
-    trace_colour,
-    unusual_colour,
-)
-from inspector_app.measure.fields import distance_to, grow, shrink
-from inspector_app.measure.hollow import Hollow, disparity_of, fit_hollow, settle, without_rim
-from inspector_app.measure.survey import (
-    DETECTION_SCORE,
-    Departure,
-    Survey,
-    find_departure,
-    pixel_mm,
-    unmatched_area,
-)
+from inspector_app.measure.colour_outline import SMALLEST_AREA_PX, ColourOutline, Colours
+from inspector_app.measure.departures import DETECTION_SCORE, find_departures
+from inspector_app.measure.fields import distance_to, grow, shrink, values_at
+from inspector_app.measure.hollow import Hollow, along_edge, disparity_of, fit_depth, fit_within
+from inspector_app.measure.rim import Rim, beyond, bowl_rim, colour_rim, drawn_rim, normal_scatter
+from inspector_app.measure.survey import Survey
 
-# Standard uncertainties, in patch pixels, of where an outline runs.
-_COLOUR_EDGE_PX = 0.2
-_RAGGED_EDGE_PX = 1.2
-_HAND_DRAWN_PX = 0.7
 # Of 255: darker than this and without texture, nothing is there to see.
 _BLACK = 25
 _SMALLEST_STAIN_SHARE = 0.02
+# Shallower than this, in pixels of disparity, a change of finish could fake the depth.
+_SHALLOWEST_PX = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Defect:
     kind: str
+    rim: Rim | None = None
     hollow: Hollow | None = None
-    rim: Array | None = None  # (N, 2), where colour or the operator gave it; else the bowl's holds
-    rim_sigma_px: float = 0.0
 
     @property
     def outline(self) -> Array | None:
-        return self.hollow.outline if self.rim is None and self.hollow else self.rim
+        return self.rim.outline if self.rim else None
 
 
 def find_defect(survey: Survey) -> Defect:
     patch, box = survey.ground.comparison.patch, survey.box
-    features, allowed = colour_features(patch.colour), grow(box, 8)
-    known_colours = (survey.ground.sound | patch.left_glare) & ~box
-    unusual = unusual_colour(
-        features, box, known_colours if known_colours.any() else survey.ground.sound
-    )
-
-    def trace(seed: Array, slack_px: float | None = None) -> ColourOutline | None:
-        if seed.sum() < SMALLEST_AREA_PX:
-            return None
-        hint = 0.0 if slack_px is None else _near(seed, slack_px)
-        return trace_colour(patch.colour, features, seed, allowed, hint)
-
-    colour, departure = trace(unusual), find_departure(survey)
-    if colour and colour.convincing and _holds(colour.outline, departure, box):
-        return _within(survey, colour.outline, _edge_sigma(colour))
-    lost = unmatched_area(survey)
-    hollow = departure and fit_hollow(
-        survey, outlines.trace(departure.core), departure.depth_mm, is_rim=False
-    )
-    if hollow and _is_real(survey, hollow, lost):
-        inside = outlines.fill(hollow.outline, box.shape)
-        edge = trace(inside, 2 + 0.03 * np.sqrt(inside.sum()))
-        if edge and edge.convincing and 0.75 < outlines.area(edge.outline) / inside.sum() < 1.33:
-            return _within(survey, edge.outline, _edge_sigma(edge))
-        return Defect(_kind(hollow), hollow)
-    if (
-        colour
-        and colour.convincing
-        and outlines.area(colour.outline) > _SMALLEST_STAIN_SHARE * box.sum()
+    sound = (survey.ground.sound | patch.left_glare) & ~box
+    colours = Colours(patch.colour, box, sound if sound.any() else survey.ground.sound)
+    unusual, lost = colours.unusual(), survey.unmatched_area()
+    edge = colours.trace(unusual) if unusual.sum() >= SMALLEST_AREA_PX else None
+    if edge and not (
+        edge.convincing
+        and outlines.area(edge.outline) > _SMALLEST_STAIN_SHARE * box.sum()
+        and _is_enclosed(edge, box)
     ):
-        return _within(survey, colour.outline, _edge_sigma(colour))
-    if lost.sum() > 4 * SMALLEST_AREA_PX and (edge := trace(lost, 4)):
-        if _is_hole(survey, edge.outline, None):
-            sigma = (
-                _edge_sigma(edge)
-                if edge.convincing
-                else _RAGGED_EDGE_PX + 0.02 * np.sqrt(lost.sum())
-            )
-            return Defect("hole", None, edge.outline, sigma)
-    return Defect("none")
+        edge = None
+    hollow = fit_depth(survey, find_departures(survey))
+    if hollow and _is_real(survey, hollow, lost):
+        return _with_depth(survey, colours, hollow, edge)
+    if edge:
+        defect = _within(survey, edge)
+        if defect.kind != "hole":
+            return defect
+        lost = outlines.fill(edge.outline, box.shape) | (lost & grow(unusual, 10))
+    return _hole(survey, colours, lost, certain=edge is not None) or Defect("none")
 
 
 def corrected_defect(survey: Survey, outline: Array) -> Defect:
     """Take the operator's outline as the rim."""
-    rim = outlines.resample(outline, max(round(outlines.perimeter(outline)), 4 * len(outline)))
-    return _within(survey, rim, _HAND_DRAWN_PX, binding=True)
+    rim = drawn_rim(outline)
+    return replace(
+        _within(survey, ColourOutline(rim.outline, np.ones(len(rim.outline), bool), 0)), rim=rim
+    )
+
+
+def _with_depth(
+    survey: Survey, colours: Colours, hollow: Hollow, edge: ColourOutline | None
+) -> Defect:
+    """Outline a pit or a bump, by its colour wherever that agrees with its depth."""
+    inside, scatter_px = outlines.fill(hollow.outline, survey.box.shape), normal_scatter(hollow.fit)
+    if edge:
+        coloured = outlines.fill(edge.outline, inside.shape)
+        if coloured.sum() > inside.sum() and coloured[inside].mean() < 0.3:
+            return _within(survey, edge)
+        if coloured[inside].mean() < 0.7:
+            edge = None
+    if edge is None or edge.sure.mean() < 0.9:
+        guided = colours.trace(inside, _near(inside, 2.5 + 2 * float(np.median(scatter_px))))
+        edge = (
+            guided if guided and (edge is None or guided.sure.mean() > edge.sure.mean()) else edge
+        )
+    if edge is not None:
+        outside_px, nearest = beyond(edge.outline, hollow.outline)
+        doubt_px = 1.5 + 3 * scatter_px[nearest]
+        # Rust may spread beyond a pit or cover only its floor; there the depth knows better.
+        spread = np.mean(outside_px > 2 * doubt_px + 0.08 * np.sqrt(inside.sum())) > 0.5
+        sure = edge.sure & (outside_px > -doubt_px)
+        if sure.sum() > 0.6 * max(len(sure), outlines.perimeter(hollow.outline)) and not spread:
+            return _within(survey, replace(edge, sure=sure), hollow)
+        sure &= outside_px < doubt_px + 2.5
+        if sure.mean() > 0.1:
+            hollow = along_edge(survey, hollow, edge.outline[sure])
+    rim = bowl_rim(hollow.fit, float(np.median(survey.mm_per_px[inside])), hollow.readings.rim_xy)
+    return Defect(_kind(hollow), rim, hollow)
+
+
+def _within(survey: Survey, edge: ColourOutline, known: Hollow | None = None) -> Defect:
+    """Find out what an outline holds."""
+    hollow = fit_within(survey, edge.outline, edge.sure, known)
+    if _is_hole(survey, edge.outline, hollow):
+        return Defect("hole", colour_rim(edge, None))
+    shallowest_mm = _SHALLOWEST_PX * survey.ground.mm_per_px(edge.outline[0])
+    if not known and (hollow.score < DETECTION_SCORE - 1 or abs(hollow.depth) < shallowest_mm):
+        return Defect("stain", colour_rim(edge, None), hollow)
+    return Defect(_kind(hollow), colour_rim(edge, hollow.fit), hollow)
+
+
+def _hole(survey: Survey, colours: Colours, seed: Array, *, certain: bool) -> Defect | None:
+    """Outline a hole by its colour and by where the photos differ, which takes in its wall."""
+    if seed.sum() < (1 if certain else 4) * SMALLEST_AREA_PX:
+        return None
+    edge = colours.trace(seed, np.minimum(_near(seed, 10), 1), survey.odds_of_no_metal())
+    if (
+        edge is None
+        or not _is_enclosed(edge, survey.box)
+        or not (certain or _is_hole(survey, edge.outline, None))
+    ):
+        return None
+    return Defect("hole", colour_rim(edge, None))
+
+
+def _is_enclosed(edge: ColourOutline, box: Array) -> bool:
+    """What runs out of the box is the background or a neighbour, not the defect that was meant."""
+    return bool(np.mean(values_at(grow(box, 5), edge.outline) < 0.5) < 0.08)
 
 
 def _near(mask: Array, slack_px: float) -> Array:
     """Return log odds that favour the mask, mildly within `slack_px` of its edge."""
-    inset = (distance_to(~mask) - distance_to(mask)) / slack_px
-    return np.clip(inset * np.abs(inset), -8, 8)
-
-
-def _edge_sigma(edge: ColourOutline) -> float:
-    return float(np.hypot(_COLOUR_EDGE_PX, _RAGGED_EDGE_PX * 2 * (1 - edge.crispness)))
+    inset = (distance_to(~mask) - distance_to(mask) + 1) / slack_px
+    return np.clip(2 * inset * np.abs(inset), -8, 8)
 
 
 def _kind(hollow: Hollow) -> str:
     return "pit" if hollow.depth > 0 else "bump"
-
-
-def _holds(outline: Array, departure: Departure | None, box: Array) -> bool:
-    """Tell whether a coloured region is the defect, and not a shadow on it or a speck beside it."""
-    if departure is None:
-        return bool(outlines.area(outline) > _SMALLEST_STAIN_SHARE * box.sum())
-    return bool(grow(outlines.fill(outline, box.shape), 3)[departure.core].mean() > 0.75)
-
-
-def _within(survey: Survey, rim: Array, sigma_px: float, *, binding: bool = False) -> Defect:
-    """Find out what a known outline holds."""
-    inside = outlines.fill(rim, survey.box.shape)
-    lowest, highest = np.quantile(survey.depth_mm[inside], [0.15, 0.85])
-    depth_mm = highest if highest > -lowest else lowest
-    deepest_mm = 1.5 * np.sqrt(inside.sum()) * pixel_mm(survey)
-    hollow = fit_hollow(survey, rim, float(np.clip(depth_mm, -deepest_mm, deepest_mm)), is_rim=True)
-    if _is_hole(survey, rim, hollow):
-        return Defect("hole", None, rim, sigma_px)
-    if hollow.score < DETECTION_SCORE - 1 or abs(hollow.depth) < 0.1 * np.median(
-        survey.mm_per_px[inside]
-    ):
-        return Defect("stain", hollow, rim, sigma_px)
-    if not binding:
-        # Rust may spread beyond a pit, or cover only its floor: then the depth knows better.
-        fit, readings, gain = without_rim(hollow)
-        free = replace(hollow, fit=fit)
-        if gain > 60 and abs(np.log(outlines.area(free.outline) / inside.sum())) > 0.25:
-            hollow = settle(survey, fit, readings)
-            return Defect(_kind(hollow), hollow)
-    return Defect(_kind(hollow), hollow, rim, sigma_px)
-
-
-def _core(outline: Array, shape: tuple[int, ...]) -> Array:
-    inside = outlines.fill(outline, shape)
-    return shrink(inside, 2.5)
 
 
 def _is_real(survey: Survey, hollow: Hollow, lost: Array) -> bool:
@@ -151,26 +140,25 @@ def _is_real(survey: Survey, hollow: Hollow, lost: Array) -> bool:
         return False
     if survey.box[inside].mean() < 0.5 or lost[inside].mean() > 0.6:
         return False
+    if abs(hollow.depth) < _SHALLOWEST_PX * survey.mm_per_px[inside].mean():
+        return False
     flat, shaped = (
         ground.comparison.agreement(disparity, inside)
         for disparity in (ground.disparity, disparity_of(survey, hollow.depth_mm))
     )
-    return shaped.correlation > max(flat.correlation, 0.2)
+    return shaped.correlation > max(flat.correlation, 0.5 * survey.sound_agreement.correlation)
 
 
 def _is_hole(survey: Survey, rim: Array, hollow: Hollow | None) -> bool:
     """Through a hole one sees darkness, something far behind, or two different things."""
-    ground, core = survey.ground, _core(rim, survey.box.shape)
-    comparison = ground.comparison
+    ground, core = survey.ground, shrink(outlines.fill(rim, survey.box.shape), 2.5)
     if core.sum() < SMALLEST_AREA_PX or survey.evidence.usable[core].mean() < 0.5:
         return False
-    width_mm = outlines.calipers(ground.flat_mm(rim)).min()
-    found = comparison.agreement(
-        disparity_of(survey, hollow.depth_mm if hollow else 0 * survey.depth_mm), core
-    )
-    if found.correlation > 0.4:
+    disparity = disparity_of(survey, hollow.depth_mm) if hollow else ground.disparity
+    found = ground.comparison.agreement(disparity, core)
+    if found.correlation > 0.4 and found.significance > 3:
+        width_mm = outlines.calipers(ground.flat_mm(rim)).min()
         return hollow is not None and hollow.depth > 0.8 * width_mm
-    sound = comparison.agreement(ground.disparity, ground.sound)
-    noise = sound.contrast * np.sqrt(1 - sound.correlation)
-    dark = np.median(comparison.patch.colour[core]) < _BLACK
-    return bool(dark or found.contrast > 1.3 * noise)
+    sound = survey.sound_agreement
+    dark = np.median(ground.comparison.patch.colour[core]) < _BLACK
+    return bool(dark or found.contrast > 1.1 * sound.contrast * np.sqrt(1 - sound.correlation))

@@ -34,6 +34,10 @@ class Band:
     neighbourhood: float  # over which noise and coherence are judged
 
     @property
+    def sizes(self) -> tuple[float, float]:
+        return self.finest, self.coarsest
+
+    @property
     def correlation_area(self) -> float:
         """Pixels that make one independent reading, the lens's own blur included."""
         return 2 * np.pi * (self.finest**2 + 0.4)
@@ -107,6 +111,7 @@ class Comparison:
     patch: Patch
     band: Band = FINE
     row_shift: float = 0.0
+    region: Array | None = None  # a mask to compare on its own, untouched by the edge round it
 
     @cached_property
     def _grid(self) -> tuple[Array, Array]:
@@ -124,11 +129,27 @@ class Comparison:
     @cached_property
     def _spoilt(self) -> tuple[Array, Array]:
         patch = self.patch
-        right = grow(~patch.right_seen, 2) | patch.right_glare
-        return grow(~patch.left_seen, 2) | patch.left_glare, right.view(np.uint8)
+        left, right = (
+            grow(~patch.left_seen, 2) | patch.left_glare,
+            grow(~patch.right_seen, 2) | patch.right_glare,
+        )
+        return left if self.region is None else left | ~self.region, right.view(np.uint8)
+
+    @cached_property
+    def _shares(self) -> list[Array]:
+        assert self.region is not None
+        return [1 / (blur(self.region, size) + np.float32(1e-6)) for size in self.band.sizes]
 
     def _texture(self, image: Array) -> Array:
-        return blur(image, self.band.finest) - blur(image, self.band.coarsest)
+        if self.region is None:
+            return np.subtract(*(blur(image, size) for size in self.band.sizes))
+        image = image * self.region
+        return np.subtract(
+            *(
+                blur(image, size) * share
+                for size, share in zip(self.band.sizes, self._shares, strict=True)
+            )
+        )
 
     def warped_right(self, disparity: Array) -> Array:
         x, y = self._grid
@@ -155,29 +176,30 @@ class Comparison:
         error = trust * slope * difference * precision
         return Evidence(disparity, error, trust * coherence * energy, coherence, mismatch, usable)
 
-    def agreement(self, disparity: Array, mask: Array) -> "Agreement":
-        """Compare the texture inside a mask alone, untouched by any strong edge round it."""
+    def agreement(self, disparity: Array, mask: Array) -> Agreement:
+        """Compare the texture inside a mask as a whole."""
         mask = mask & self.usable(disparity)
         if mask.sum() < 2 * self.band.correlation_area:
             return Agreement(0.0, 0.0, 0.0)
-        x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-        window, sizes = np.s_[y : y + height, x : x + width], (self.band.finest, self.band.coarsest)
-        mask = mask[window]
-        shares = [blur(mask, size)[mask] for size in sizes]
+        texture = replace(self, region=mask)._texture
         left, right = (
-            np.subtract(
-                *(
-                    blur(image[window] * mask, s)[mask] / w
-                    for s, w in zip(sizes, shares, strict=True)
-                )
-            )
-            for image in (self.patch.left, self.warped_right(disparity))
+            texture(image)[mask] for image in (self.patch.left, self.warped_right(disparity))
         )
         # Clipped, so that a few strong edges do not speak for the whole area.
-        contrast = robust_spread(left) + 1e-6
+        contrast = robust_spread(left[:: len(left) // 4000 + 1]) + 1e-6
         left, right = (np.clip(side, -2.5 * contrast, 2.5 * contrast) for side in (left, right))
         correlation = float(left @ right / (np.sqrt((left @ left) * (right @ right)) + 1e-12))
         return Agreement(correlation, len(left) / (2 * self.band.correlation_area), contrast)
+
+    def in_best_band(self, disparity: Array, where: Array) -> tuple["Comparison", Evidence]:
+        """Use the fine band unless the fine texture in the mask `where` is mostly noise."""
+        comparison = self if self.band is FINE else replace(self, band=FINE)
+        evidence = comparison.evidence(disparity)
+        coherence = evidence.coherence[where & evidence.usable]
+        if coherence.size and np.quantile(coherence[::7], 0.7) < _STRONG_COHERENCE:
+            comparison = replace(self, band=COARSE)
+            evidence = comparison.evidence(disparity)
+        return comparison, evidence
 
     def aligned(self, evidence: Evidence) -> "Comparison":
         """Take out a vertical misalignment, if the texture shows one beyond doubt."""
@@ -199,18 +221,11 @@ class Comparison:
 
 def compare(patch: Patch, disparity: Array, where: Array) -> tuple[Comparison, Evidence]:
     """Choose the band and row shift that suit the texture in the mask `where`."""
-    comparison = Comparison(patch)
-    evidence = comparison.evidence(disparity)
-    for _ in range(2):
-        aligned = comparison.aligned(evidence)
-        if aligned is comparison:
-            break
-        comparison, evidence = aligned, aligned.evidence(disparity)
-    coherence = evidence.coherence[where & evidence.usable]
-    if coherence.size and np.quantile(coherence[::7], 0.7) < _STRONG_COHERENCE:
-        comparison = replace(comparison, band=COARSE)
-        evidence = comparison.evidence(disparity)
-    return comparison, evidence
+    comparison, evidence = Comparison(patch).in_best_band(disparity, where)
+    aligned = comparison.aligned(evidence)
+    if aligned is comparison:
+        return comparison, evidence
+    return aligned.aligned(aligned.evidence(disparity)).in_best_band(disparity, where)
 
 
 def _slope_x(image: Array) -> Array:

@@ -50,6 +50,8 @@ def pixel_grid(shape: tuple[int, ...]) -> Array:
 
 def values_at(field: Array, xy: Array) -> Array:
     """Interpolate a field linearly at positions (N, 2) or (N, M, 2)."""
+    if not xy.size:
+        return np.zeros((*xy.shape[:-1], *field.shape[2:]), np.float32)
     positions = np.ascontiguousarray(xy, np.float32).reshape(len(xy), -1, 2)
     field = field.astype(np.float32, copy=False)
     values = cv2.remap(field, positions, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

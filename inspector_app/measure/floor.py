@@ -9,9 +9,9 @@ from inspector_app.measure import outlines
 from inspector_app.measure.defect import Defect
 from inspector_app.measure.fields import blur, grow, shrink
 from inspector_app.measure.hollow import disparity_of
-from inspector_app.measure.point_tools import SHEEN_PX
+from inspector_app.measure.relief import SHEEN_PX
 from inspector_app.measure.relief import window_mean
-from inspector_app.measure.survey import Survey, pixel_mm
+from inspector_app.measure.survey import Survey
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,7 @@ def map_floor(survey: Survey, defect: Defect) -> Floor | None:
     middle = np.argmin((rows - rows.mean()) ** 2 + (columns - columns.mean()) ** 2)
     lower = grow(inside & (crest >= 0.85 * crest[inside].max()), 1) & inside
     seen = evidence.usable & (evidence.coherence > 0.3)
+    lower &= core | ~core.any()
     depth_mm = hollow.depth + sign * (
         (sign * map_mm)[inside].max() - (sign * hollow.depth_mm)[inside].max()
     )
@@ -65,11 +66,11 @@ def map_floor(survey: Survey, defect: Defect) -> Floor | None:
         map_mm,
         float(depth_mm),
         np.array([columns[middle], rows[middle]], float),
-        float(extra_mm.sum() * pixel_mm(survey) ** 2),
+        float(extra_mm.sum() * survey.pixel_mm**2),
         float(np.sqrt(unresolved)),
         ground.waviness_px(max(int(size / 2), 16)) * scale,
         SHEEN_PX * scale,
-        bool(seen[lower].mean() < 0.5),
+        bool(seen[lower].sum() < 0.4 * lower.sum()),
         _deepest_seen(survey, inside, sign),
     )
 

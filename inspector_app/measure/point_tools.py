@@ -11,13 +11,12 @@ from inspector_app.core.refusal import Refusal
 from inspector_app.measure import budget, outlines
 from inspector_app.measure.annotation import Annotation
 from inspector_app.measure.measurement import Measurement, Normal, diagnosed_shares
+from inspector_app.measure.relief import SHEEN_PX
 from inspector_app.measure.spot import Spot, locate
 from inspector_app.stereo.reconstruction import Reconstruction
 
 Formula = Callable[[Array], float]
 
-# Metal looks a little different from each eye, which shifts whole areas by about this much.
-SHEEN_PX = 0.008
 # Points closer than this share their windows, and so their errors.
 _SHARED_PX = 25.0
 _CONE_FACTOR = 2.0

@@ -9,6 +9,8 @@ from inspector_app.measure.evidence import Evidence
 from inspector_app.measure.fields import blur
 
 WINDOWS = (20.0, 8.0, 3.0)
+# Metal looks a little different from each eye, which shifts whole areas by about this much.
+SHEEN_PX = 0.008
 
 
 def window_mean(weighted: Array, weight: Array, window: float) -> tuple[Array, Array]:

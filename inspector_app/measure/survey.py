@@ -1,19 +1,16 @@
-"""A first, free-form look inside the box: where the surface departs from the reference."""
+"""A first, free-form look inside the box: how far the surface lies from the reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.measure.evidence import Evidence
+from inspector_app.measure.evidence import Agreement, Evidence
 from inspector_app.measure.fields import blur, grow, heaviest_region, robust_spread, shrink
 from inspector_app.measure.ground import Ground, smooth_field
-from inspector_app.measure.relief import smooth_relief, window_mean
-
-# Noise reaches this many standard deviations in fewer than one box in a thousand.
-DETECTION_SCORE = 5.0
-_WINDOWS = (3.0, 6.0, 12.0, 24.0)
+from inspector_app.measure.relief import SHEEN_PX, smooth_relief, window_mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,26 +22,53 @@ class Survey:
     evidence: Evidence  # gathered about a free-form surface
     mm_per_px: Array
     depth_mm: Array  # free-form, positive for loss
+    _scores: dict[float, tuple[Array, Array]] = field(default_factory=dict)
+
+    @cached_property
+    def pixel_mm(self) -> float:
+        """The size of a patch pixel on the reference, in the middle of the box."""
+        x, y, width, height = cv2.boundingRect(self.box.view(np.uint8))
+        corner = np.add([[0, 0], [1, 0], [0, 1]], [x + width / 2, y + height / 2])
+        here, beside, below = self.ground.flat_mm(corner)
+        return float(np.sqrt(abs(np.linalg.det([beside - here, below - here]))))
+
+    @cached_property
+    def sound_agreement(self) -> Agreement:
+        return self.ground.comparison.agreement(self.ground.disparity, self.ground.sound)
 
     def scores(self, window: float) -> tuple[Array, Array]:
-        """Return a window's mean depth in pixels, and the standard deviation on sound metal."""
+        """Return a window's mean depth in pixels, and its standard deviation on sound metal."""
+        if window not in self._scores:
+            ground, evidence = self.ground, self.evidence
+            mean, precision = window_mean(
+                -evidence.about(ground.disparity), evidence.weight, window
+            )
+            sigma = np.sqrt(ground.noise / precision)
+            # Real metal is wavy, and stands out from any reference more than noise alone would.
+            sigma *= max(robust_spread((mean / sigma)[::3, ::3][ground.sound[::3, ::3]]), 1)
+            self._scores[window] = mean, np.sqrt(sigma * sigma + np.float32(1.5 * SHEEN_PX) ** 2)
+        return self._scores[window]
+
+    def unmatched_area(self) -> Array:
+        """Return the box's largest area in which the photos share nothing near the reference."""
+        ground, evidence = self.ground, self.evidence
+        usual = np.median(ground.evidence.coherence[ground.sound][::5])
+        far = np.abs(self.depth_mm) > 0.3 * np.sqrt(self.box.sum()) * self.pixel_mm
+        lost = ((evidence.coherence < 0.5 * usual) | far) & evidence.usable
+        lost = grow(shrink(lost, 3), 3)
+        return heaviest_region(lost, np.where(self.box, 1.0, -0.3)) & self.box
+
+    def odds_of_no_metal(self) -> Array:
+        """Return the log odds, from how much the photos differ, that a pixel is off the reference."""
         ground = self.ground
-        mean, precision = window_mean(
-            -self.evidence.about(ground.disparity), self.evidence.weight, window
+        difference = blur(
+            ground.comparison.warped_right(ground.disparity) - ground.comparison.patch.left, 0.8
         )
-        sigma = np.sqrt(ground.noise / precision)
-        # Real metal is wavy, and stands out from any reference more than noise alone would.
-        sigma *= max(robust_spread((mean / sigma)[::3, ::3][ground.sound[::3, ::3]]), 1)
-        return mean, np.hypot(sigma, np.float32(0.012))
-
-
-@dataclass(frozen=True, eq=False)
-class Departure:
-    """An area that lies clearly below or above the reference."""
-
-    core: Array  # where it has half its depth or more
-    depth_mm: float
-    score: float
+        difference -= window_mean(difference * ground.sound, ground.sound, 40)[0]
+        excess = blur(
+            np.minimum((difference / robust_spread(difference[ground.sound])) ** 2, 16), 1.5
+        )
+        return np.where(ground.evidence.usable, np.clip(1.5 * (excess - 6), -4, 4), -4)
 
 
 def survey_box(ground: Ground, box: Array) -> Survey:
@@ -66,65 +90,3 @@ def survey_box(ground: Ground, box: Array) -> Survey:
     infinity = np.float32(ground.frame.disparity_at_infinity)
     mm_per_px *= np.clip((level - infinity) / (disparity - infinity), 0.5, 2)
     return Survey(ground, box, evidence, mm_per_px, (level - disparity) * mm_per_px)
-
-
-def find_departure(survey: Survey) -> Departure | None:
-    """Return the clearest departure that lies mostly inside the box."""
-    found = []
-    for window in _WINDOWS:
-        if window > 3 and 5 * window > np.sqrt(survey.box.sum()):
-            break
-        mean, sigma = survey.scores(window)
-        found += [d for sign in (1, -1) if (d := _clearest(survey, sign * mean, sigma, sign))]
-    if not found:
-        return None
-    best = max(found, key=lambda departure: departure.score)
-    # The narrowest window that shows it plainly gives its shape best.
-    enough = min(0.6 * best.score, 2 * DETECTION_SCORE)
-    return next(
-        departure
-        for departure in found
-        if departure.score >= enough
-        and departure.depth_mm * best.depth_mm > 0
-        and (departure.core & best.core).sum() >= 0.2 * best.core.sum()
-    )
-
-
-def _clearest(survey: Survey, mean: Array, sigma: Array, sign: int) -> Departure | None:
-    score = mean / sigma
-    if score[survey.box].max() < DETECTION_SCORE - 1:
-        return None
-    count, labels = cv2.connectedComponents((score > 2.5).view(np.uint8))
-    some = labels > 0
-    mass = np.bincount(labels[some], score[some] ** 2, count)
-    boxed = np.bincount(labels[some], (score**2 * survey.box)[some], count)
-    boxed[boxed < 0.6 * mass] = 0
-    if not boxed.any():
-        return None
-    region = labels == np.argmax(boxed)
-    if (peak := float(score[region].max())) < DETECTION_SCORE - 1:
-        return None
-    depth_px = float(np.quantile(mean[region & (score > 0.4 * peak)], 0.85))
-    core = heaviest_region(grow(region, 2) & (mean > 0.45 * depth_px), region)
-    if core.sum() < 9:
-        return None
-    return Departure(core, sign * depth_px * float(np.median(survey.mm_per_px[core])), peak)
-
-
-def unmatched_area(survey: Survey) -> Array:
-    """Return the largest area of the box in which the photos share nothing near the reference."""
-    ground, evidence = survey.ground, survey.evidence
-    usual = np.median(ground.evidence.coherence[ground.sound][::5])
-    far = np.abs(survey.depth_mm) > 0.3 * np.sqrt(survey.box.sum()) * pixel_mm(survey)
-    lost = ((evidence.coherence < 0.5 * usual) | far) & evidence.usable & survey.box
-    lost = grow(shrink(lost, 3), 3)
-    return heaviest_region(lost, lost)
-
-
-def pixel_mm(survey: Survey) -> float:
-    """Return the size of a patch pixel on the reference, in the middle of the box."""
-    x, y, width, height = cv2.boundingRect(survey.box.view(np.uint8))
-    here, beside, below = survey.ground.flat_mm(
-        np.array([[0, 0], [1, 0], [0, 1]]) + [x + width / 2, y + height / 2]
-    )
-    return float(np.sqrt(abs(np.linalg.det([beside - here, below - here]))))
