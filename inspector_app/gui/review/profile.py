@@ -51,10 +51,16 @@ class ProfilePlot(Plot):
         self, review: Review, stage: int, truth: Array | None, xy: tuple[int, int], direction: str
     ) -> None:
         line = np.s_[xy[1], :] if direction == ROW else np.s_[:, xy[0]]
-        self.curves["Intensity"].setData(review.reconstruction.left_rgb[line].mean(axis=1))
-        self.curves["Before"].setData(review.stages[0].disparity[line])
-        self.curves["After"].setData(review.stages[stage].disparity[line])
-        self.curves["True"].setData([] if truth is None else truth[line])
+        values = {
+            "Intensity": review.reconstruction.left_rgb[line].mean(axis=1),
+            "Before": review.stages[0].disparity[line],
+            "After": review.stages[stage].disparity[line],
+            "True": np.empty(0) if truth is None else truth[line],
+        }
+        for name, curve in values.items():
+            # Each pixel is a short step, so that a needle one pixel wide shows between two voids.
+            places = (np.arange(len(curve))[:, None] + [-0.3, 0.3]).ravel()
+            self.curves[name].setData(places, curve.repeat(2))
         self.legend["True"].setVisible(truth is not None)
         classes = review.classes[line]
         places = np.flatnonzero(classes)

@@ -8,6 +8,7 @@ import numpy as np
 from inspector_app.core.arrays import Array
 from inspector_app.core.kernels import inline, kernel, over_rows, spread
 
+_u = np.uintp
 # A view's planes. The left view has its two colour differences after these.
 GREY, SLOPE_X, SLOPE_Y, CENSUS = range(4)
 MATCHED_PLANES = 4
@@ -106,16 +107,17 @@ def mismatch_map(cues: Cues, dense: Array) -> Array:
 def _mismatch_rows(
     left: Array, right: Array, dense: Array, costs: Array, first_row: int, end_row: int
 ) -> None:
-    for y in range(first_row, end_row):
-        for x in range(dense.shape[1]):
-            costs[y, x] = mismatch(left, right, x, y, np.float64(dense[y, x]))
+    for y in range(_u(first_row), _u(end_row)):
+        for x in range(_u(dense.shape[1])):
+            costs[y, x] = mismatch(left, right, x, y, dense[y, x])
 
 
 @inline
 def mismatch(left: Array, right: Array, x: int, y: int, disparity: float) -> int:
     """How unlike its partner a pixel is at one disparity, from 0 to 18."""
-    halves = min(max(int(2 * (x - disparity)), 0), 2 * left.shape[2] - 2)
-    plane, partner = MATCHED_PLANES * (halves & 1), halves >> 1
-    grey = np.int64(left[GREY, y, x]) - np.int64(right[plane + GREY, y, partner])
-    slope = np.int64(left[SLOPE_X, y, x]) - np.int64(right[plane + SLOPE_X, y, partner])
+    halves = np.int32(np.float32(2) * (np.float32(np.int32(x)) - np.float32(disparity)))
+    halves = min(max(halves, np.int32(0)), np.int32(2 * left.shape[2] - 2))
+    plane, partner, row = MATCHED_PLANES * (halves & 1), _u(halves >> 1), _u(y)
+    grey = np.int32(left[GREY, row, _u(x)]) - np.int32(right[_u(plane + GREY), row, partner])
+    slope = np.int32(left[SLOPE_X, row, _u(x)]) - np.int32(right[_u(plane + SLOPE_X), row, partner])
     return int(min(abs(grey), 12) + min(abs(slope), 6))

@@ -1,5 +1,6 @@
 """Label each suspect pixel with one class, and note what the evidence says it should be."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -14,7 +15,7 @@ from inspector_app.stereo.refine.cues import mismatch_map, prepare_cues
 from inspector_app.stereo.refine.edge import REACH, find_owners
 from inspector_app.stereo.refine.line_bodies import Role
 from inspector_app.stereo.refine.small_object import find_thin_objects
-from inspector_app.stereo.refine.uniform_region import find_distortion
+from inspector_app.stereo.refine.uniform_region import Distortion, find_distortion
 
 # A value this near to what the evidence says is right already, and stays.
 _TOLERANCE_PX = 0.45
@@ -44,17 +45,21 @@ def diagnose(
     suspect = steps.grown((steps.steps_in(dense, jump) | ~known) & ~exempt, REACH) & ~exempt
     owners = find_owners(cues, dense, known, suspect, jump)
     nearest, hidden = steps.seen_from_right(owners.disparity)
-
-    progress(0.5, "Looking for thin objects")
-    near_step = steps.grown(steps.steps_in(owners.disparity, 2 * jump), REACH)
     costs = mismatch_map(cues, owners.disparity)
-    doubtful = (near_step | steps.grown((cv2.blur(costs, (3, 3)) > 7) | ~known, 2)) & ~exempt
-    thin = find_thin_objects(cues, raw, owners.disparity, nearest, doubtful)
 
-    progress(0.8, "Fitting uniform regions")
-    edges = cv2.Canny(cv2.GaussianBlur(cues.left_grey, (3, 3), 0), *_CANNY_THRESHOLDS)
-    blank = ~steps.grown(edges > 0, 2)
-    distortion = find_distortion(cues, dense, owners.disparity, costs, owners.verified, blank)
+    def fit_uniform_regions() -> tuple[Array, Distortion]:
+        edges = cv2.Canny(cv2.GaussianBlur(cues.left_grey, (3, 3), 0), *_CANNY_THRESHOLDS)
+        blank = ~steps.grown(edges > 0, 2)
+        return blank, find_distortion(cues, dense, owners.disparity, costs, owners.verified, blank)
+
+    progress(0.5, "Looking for thin objects and distorted regions")
+    # Each of the two searches has serial stretches, which the other fills.
+    with ThreadPoolExecutor(1) as beside:
+        uniform = beside.submit(fit_uniform_regions)
+        near_step = steps.grown(steps.steps_in(owners.disparity, 2 * jump), REACH)
+        doubtful = (near_step | steps.grown((cv2.blur(costs, (3, 3)) > 7) | ~known, 2)) & ~exempt
+        thin = find_thin_objects(cues, raw, owners.disparity, nearest, doubtful)
+        blank, distortion = uniform.result()
 
     found = Diagnosis(np.zeros(raw.shape, np.uint8), raw.copy(), np.zeros(raw.shape, np.uint8))
     front = cv2.dilate(owners.disparity, np.ones((4 * REACH + 1,) * 2, np.uint8))

@@ -31,6 +31,7 @@ u8, u16, u64 = np.uint8, np.uint16, np.uint64
 REACH = 4
 # Costs run from 0 to 30, and unrelated patches cost about 18.
 VERIFIED_COST = 14
+_SETTLED_COST = 6  # a pixel that matches so well has no rivals
 _COLUMNS, _ROWS = 12, 8
 _WINDOW = _COLUMNS * _ROWS
 _COLOUR_SPAN = 32
@@ -64,7 +65,7 @@ def find_owners(cues: Cues, dense: Array, known: Array, suspect: Array, jump: fl
 
     # The first round only has to bring the right surfaces near: one pixel in four will do.
     rough = vote(dense, known, suspect, max(10, round(np.sqrt(dense.size) / 80)), 2)
-    tested = suspect & grown((cv2.absdiff(rough, dense) > jump) | ~known, 3)
+    tested = suspect & (grown(cv2.absdiff(rough, dense) > jump, 2) | ~known)
     owner = vote(rough, verified.copy(), tested, 4, 1)
     return Owners(cv2.medianBlur(owner, 3), gain, verified)
 
@@ -160,6 +161,8 @@ def _vote_rows(
                     own_cost = cost
                 if cost < least:
                     least, winner, winner_halves = cost, rivals[k], 2 * x - partner
+                if own_cost < _SETTLED_COST * total:
+                    break
 
             # The winner's value was taken some way off: draw it towards its voters here.
             lowest, support, moment = u8(winner_halves - _SAME_SURFACE), u16(0), u16(0)

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.core.kernels import kernel
+from inspector_app.core.kernels import inline, kernel
 from inspector_app.stereo.refine.cues import GREY, mismatch
 from inspector_app.stereo.refine.line_matching import mismatch_at, value_at
 from inspector_app.stereo.refine.thin_lines import CONTRAST, WIDTH, X0, X1, Y0, Y1
@@ -38,6 +38,8 @@ def draw_line(
     x0, y0, radius = line[X0], line[Y0], line[WIDTH] / 2
     length = math.hypot(line[X1] - x0, line[Y1] - y0)
     cos, sin, rise = (line[X1] - x0) / length, (line[Y1] - y0) / length, (d1 - d0) / length
+    if not _stands_proud(dense, (x0, y0, d0, cos, sin, rise), length):
+        return
     if body == Role.BODY:
         length += _true_end(left, right, dense, (line[X1], line[Y1], d1, cos, sin, rise))
         back = _true_end(left, right, dense, (x0, y0, d0, -cos, -sin, -rise))
@@ -47,8 +49,12 @@ def draw_line(
     for side in range(2):
         _walk_out(dense, ray, radius, 2.0 * side - 1, behind[side], reach[side])
     clear = np.empty(count, np.bool_)
+    free, least_free = 0, max(10, 0.25 * count)
     for t in range(count):
         clear[t] = min(behind[0, t], behind[1, t]) > -np.inf
+        free += clear[t]
+    if free < least_free:
+        return
     _see_past_wide_halos(behind, reach)
     for side in range(2):
         _rule_out_solid(left, right, dense, ray, radius, 2.0 * side - 1, behind[side], reach[side])
@@ -61,7 +67,7 @@ def draw_line(
             for partner, sign in ((d0 + t * rise, -1), (min(behind[0, t], behind[1, t]), 1)):
                 unlike = abs(value_at(right[GREY], x - partner - 0.25, y) - tone)
                 advantage += sign * min(unlike / abs(line[CONTRAST]), 1)
-    if free < max(10, 0.25 * count) or (body == Role.BODY and advantage < 0.05 * free):
+    if free < least_free or (body == Role.BODY and advantage < 0.05 * free):
         return
 
     span = _WIDEST_HALO + 1
@@ -95,7 +101,24 @@ def draw_line(
                 disparity[row, column] = back
 
 
-@kernel
+@inline
+def _stands_proud(dense: Array, ray: Ray, length: float) -> bool:
+    """A quick look at a few points, which most marks on surfaces do not get past."""
+    x0, y0, d0, cos, sin, rise = ray
+    points = 0
+    for k in range(8):
+        t, nearer = length * (k + 0.5) / 8, -np.inf
+        for out in (-1, 1):
+            farthest = np.inf
+            for step in (4, 8, 13, _WIDEST_HALO):
+                x, y = x0 + t * cos - out * step * sin, y0 + t * sin + out * step * cos
+                farthest = min(farthest, value_at(dense, x, y))
+            nearer = max(nearer, farthest)
+        points += nearer < d0 + t * rise - _CLEARANCE
+    return points >= 2
+
+
+@inline
 def _true_end(left: Array, right: Array, dense: Array, ray: Ray) -> int:
     """How far beyond its visible end a line really ends, by where it stops matching as itself.
 
@@ -127,7 +150,7 @@ def _true_end(left: Array, right: Array, dense: Array, ray: Ray) -> int:
     return end
 
 
-@kernel
+@inline
 def _walk_out(
     dense: Array, ray: Ray, radius: float, out: float, behind: Array, reach: Array
 ) -> None:
@@ -175,15 +198,16 @@ def _rule_out_solid(
     """Set `behind` to -inf where what a walk crossed is no halo, but part of a wider object."""
     x0, y0, d0, cos, sin, rise = ray
     count, start, nx, ny = len(behind), radius + 1, -out * sin, out * cos
+    grey = left[GREY]
     evidence, crossed, tones = np.zeros(count), np.zeros(count), np.zeros(count)
     for t in range(count):
         if behind[t] == -np.inf:
             continue
         x, y, here = x0 + t * cos, y0 + t * sin, d0 + t * rise
-        outside = value_at(left[GREY], x + (reach[t] + 1) * nx, y + (reach[t] + 1) * ny)
+        outside = value_at(grey, x + (reach[t] + 1) * nx, y + (reach[t] + 1) * ny)
         for step in range(1, int(reach[t] - start + 0.01)):
             px, py = x + (start + step) * nx, y + (start + step) * ny
-            tones[t] += value_at(left[GREY], px, py) - outside
+            tones[t] += value_at(grey, px, py) - outside
             # In the right photo the line itself covers this bit of background.
             if abs(out * (start + step) - (here - behind[t]) * sin) > radius + 2 + 2.5 * abs(sin):
                 gain = mismatch_at(left, right, px, py, value_at(dense, px, py))

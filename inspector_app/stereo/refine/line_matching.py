@@ -38,7 +38,7 @@ def value_at(image: Array, x: float, y: float) -> float:
     return float(image[row, min(max(int(x + 0.5), 0), image.shape[1] - 1)])
 
 
-@kernel
+@inline
 def mismatch_at(left: Array, right: Array, x: float, y: float, disparity: float) -> float:
     """`mismatch` of the nearest pixel."""
     _, height, width = left.shape
@@ -99,9 +99,10 @@ def _match(
         size = _sum_piece(left, right, line, start, stop, anchor, high, sums)
         weight += size
         x, y = line[X0] + dx * (piece + 0.5) / pieces, line[Y0] + dy * (piece + 0.5) / pieces
+        seen, last = nearest[min(max(int(y + 0.5), 0), len(nearest) - 1)], nearest.shape[1] - 1
         for i in range(levels // 2):
             # A piece that the right camera cannot see speaks neither for nor against.
-            unseen = value_at(nearest, x - high + i, y) > high - i + 3
+            unseen = seen[np.uintp(min(max(int(x) - high + i, 0), last))] > high - i + 3
             most = _UNSEEN_COST * size if unseen else size
             costs[piece, 2 * i] = min(sums[0, i], most)
             costs[piece, 2 * i + 1] = min(sums[1, i], most)
@@ -135,7 +136,7 @@ def _match(
     match[COST], match[RIVAL_COST] = least[best] / weight, rival / weight
 
 
-@kernel
+@inline
 def _anchor(left: Array, line: Array, start: float, stop: float) -> float:
     """Where on this stretch the strongest corner is, by Shi and Tomasi's measure.
 
@@ -158,7 +159,7 @@ def _anchor(left: Array, line: Array, start: float, stop: float) -> float:
     return place
 
 
-@kernel
+@inline
 def _sum_piece(
     left: Array,
     right: Array,
@@ -176,7 +177,8 @@ def _sum_piece(
     radius = (stop - start) / 2 + line[WIDTH]
     middle_x, middle_y = line[X0] + (start + stop) / 2 * cos, line[Y0] + (start + stop) / 2 * sin
     total, limit = 0.0, np.float32(8 + 0.6 * abs(line[CONTRAST]))
-    sums[:] = 0
+    for i in range(levels):
+        sums[0, i] = sums[1, i] = 0
     for y in range(max(int(middle_y - radius), 0), min(int(middle_y + radius) + 2, height)):
         for x in range(max(int(middle_x - radius), 0), min(int(middle_x + radius) + 2, width)):
             along = (x - line[X0]) * cos + (y - line[Y0]) * sin

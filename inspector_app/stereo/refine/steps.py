@@ -16,7 +16,23 @@ def grown(mask: Array, reach: int) -> Array:
 
 def steps_in(dense: Array, jump: float) -> Array:
     """Return the pixels whose 3×3 neighbourhood spans more than `jump`."""
-    return cv2.morphologyEx(dense, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > jump
+    marks = np.zeros(dense.shape, bool)
+    over_rows(_mark_steps, len(dense), dense, np.float32(jump), marks)
+    return marks
+
+
+@kernel
+def _mark_steps(dense: Array, jump: float, marks: Array, first_row: int, end_row: int) -> None:
+    height, width = dense.shape
+    lows, highs = np.empty(width, np.float32), np.empty(width, np.float32)
+    for y in range(first_row, end_row):
+        above, row, below = dense[max(y - 1, 0)], dense[y], dense[min(y + 1, height - 1)]
+        for x in range(width):
+            lows[x], highs[x] = min(above[x], row[x], below[x]), max(above[x], row[x], below[x])
+        inner = marks[y, 1:]
+        for x in range(width - 2):
+            high = max(highs[x], highs[x + 1], highs[x + 2])
+            inner[x] = high - min(lows[x], lows[x + 1], lows[x + 2]) > jump
 
 
 def bridged(disparity: Array) -> Array:

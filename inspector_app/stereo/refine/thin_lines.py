@@ -14,7 +14,7 @@ X0, Y0, X1, Y1, WIDTH, CONTRAST = range(6)
 _FAINTEST = 5
 _SIDE = 3  # a line is compared with what lies this far to each side
 _CELL, _ANGLES, _MARGIN = 8, 24, 10
-_PIXELS_PER_SEED = 1000
+_PIXELS_PER_SEED = 2000
 _BLUR_PX = 2.3  # the full width at half height of a line with no width, after smoothing
 
 
@@ -28,7 +28,7 @@ def find_lines(grey: Array, doubtful: Array) -> Array:
     def trace(dark: int) -> Array:
         found = seeds[dark][seeds[dark, ..., 0] >= _FAINTEST]
         found = found[
-            np.argsort(-found[:, 0], kind="stable")[: 200 + grey.size // _PIXELS_PER_SEED]
+            np.argsort(-found[:, 0], kind="stable")[: 400 + grey.size // _PIXELS_PER_SEED]
         ]
         lines = np.empty((len(found), 6))
         image = cv2.bitwise_not(smooth) if dark else smooth
