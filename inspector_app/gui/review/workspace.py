@@ -70,7 +70,7 @@ class ReviewWorkspace(QWidget):
     def show_region(self, box: _Box) -> None:
         """Close in on (x, y, width, height) of the left photo as it was taken."""
         self._wanted_box = box
-        if self.review:
+        if self.review and self.diagnosis.picture:
             self._wanted_box, (x, y, width, height) = None, box
             corners = np.array([[x, y], [x + width, y], [x, y + height], [x + width, y + height]])
             placed = self.review.reconstruction.rectification.left.from_photo(corners.astype(float))
@@ -165,8 +165,6 @@ class ReviewWorkspace(QWidget):
         if not same_view:
             self._place_cursor(*np.divide(found.classes.shape[::-1], 2))
             self._fit()
-        if self._wanted_box:
-            self.show_region(self._wanted_box)
 
     def _show_diagnosis(self) -> None:
         found, backdrop, kinds = self.review, self.backdrop.currentText(), self.classes.kinds
@@ -207,6 +205,8 @@ class ReviewWorkspace(QWidget):
     def _show_picture(self, side: int, shown: pictures.Shown | None) -> None:
         (self.diagnosis, self.comparison)[side].show_picture(shown)
         self._notes[side].setText(shown.note if shown else "")
+        if self._wanted_box:
+            self.show_region(self._wanted_box)
 
     def _show_truth(self) -> None:
         if self.source.truth is not None:
