@@ -114,7 +114,7 @@ class Rough:
         ]
 
     def check_at_rest(self):
-        """Every number equals a fresh computation, and undoing all and redoing all loses nothing."""
+        """Every number equals a fresh computation, and undoing and redoing all loses nothing."""
         self.model.computing.resume()
         self.rest()
         stack, before = self.model.undo_stack, marks(self.model.inspection)

@@ -1,4 +1,4 @@
-"""A cloud's points and the eye that circles them. The frame is a camera's: x right, y down, z forward."""
+"""A cloud's points and the eye that circles them: x right, y down, z forward."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
