@@ -13,6 +13,8 @@ _HOMES = {
     "Board": "core.board",
     "write_board_pdf": "inspection.pdf.board",
     "calibrate": "calibration.solve",
+    "plan_rig": "measure.planner",
+    "ideal_rig": "measure.planner",
     "verify": "measure.verification",
     "read_disparity": "core.disparity_files",
     "write_disparity": "core.disparity_files",

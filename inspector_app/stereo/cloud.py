@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
+from inspector_app.stereo.depth_law import depth_sigma_mm
 from inspector_app.stereo.disparity_map import Origin
 from inspector_app.stereo.reconstruction import Reconstruction
 
@@ -58,7 +59,7 @@ def build_cloud(
     return Cloud(
         points,
         reconstruction.left_rgb.reshape(-1, 3).take(at, axis=0),
-        np.abs(points[:, 2]) * sigma[credible] / parallax[credible],
+        depth_sigma_mm(np.abs(points[:, 2]), parallax[credible], sigma[credible]),
         found.classes.take(at),
         found.origin.take(at),
         pixels,

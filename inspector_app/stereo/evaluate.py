@@ -7,6 +7,7 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.refusal import Refusal
+from inspector_app.stereo.depth_law import depth_sigma_mm
 from inspector_app.stereo.rectify import Rectification
 
 # Middlebury's definition: within 4 px of a step of more than 2 px.
@@ -93,7 +94,8 @@ def depth_uncertainty(
             "By this rig the true disparities lie beyond infinity.",
             "Check that the rig and the truth belong together.",
         )
-    standard_mm = distance_mm**2 * type_a.sigma_px / (frame.focal_px * frame.rig.baseline_mm)
+    parallax_px = frame.focal_px * frame.rig.baseline_mm / distance_mm
+    standard_mm = depth_sigma_mm(distance_mm, parallax_px, type_a.sigma_px)
     return DepthUncertainty(distance_mm, standard_mm, COVERAGE_FACTOR * standard_mm)
 
 

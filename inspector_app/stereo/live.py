@@ -6,13 +6,11 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.core.quantity import COVERAGE_FACTOR
 from inspector_app.core.rig import Rig
 from inspector_app.stereo.rectify import rectify
 
 _MOST_PIXELS = 5e5  # larger frames are matched at a half or less of their size
 _SHOWN_WIDTH = 640
-_USUAL_SIGMA_PX = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +27,6 @@ class LiveView:
         if not (0 <= y < self.range_mm.shape[0] and 0 <= x < self.range_mm.shape[1]):
             return None
         return float(self.range_mm[y, x]) if np.isfinite(self.range_mm[y, x]) else None
-
-
-def expected_u95_mm(rig: Rig, distance_mm: float) -> float:
-    """Return the depth uncertainty of one point on a well-textured surface."""
-    return (
-        COVERAGE_FACTOR
-        * distance_mm**2
-        * _USUAL_SIGMA_PX
-        / (rig.left.matrix[0, 0] * rig.baseline_mm)
-    )
 
 
 class LiveDepth:

@@ -6,7 +6,7 @@ from inspector_app.capture.hints import BARE, BLUR, DARK, GLARE, Hint
 from inspector_app.capture.pairing import StereoFrame
 from inspector_app.core.rig import Rig
 from inspector_app.gui.widgets import Glyph, column, holder, label, row
-from inspector_app.stereo.live import expected_u95_mm
+from inspector_app.measure.planner import expected_u95_mm
 
 _UNKNOWN = "–"
 
