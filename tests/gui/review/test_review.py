@@ -107,7 +107,8 @@ def test_an_engineer_finds_out_why_a_needle_was_lost(window, hands, settle, cell
     pink = (review.cloud.points.colours == CLASS_COLOURS[Deviation.SMALL_OBJECT]).all(axis=1)
     assert pink.sum() > 100
     choose(tmp_path / "needle.png")
-    save = next(b for b in review.findChildren(QToolButton) if b.accessibleName() == "Save picture")
+    tools = review.diagnosis.parent().findChildren(QToolButton)
+    save = next(b for b in tools if b.accessibleName() == "Save picture")
     QTest.mouseClick(save, LEFT)
     saved = cv2.imread(str(tmp_path / "needle.png"))[..., ::-1]
     assert (saved == CLASS_COLOURS[Deviation.SMALL_OBJECT]).all(axis=2).sum() > 500
