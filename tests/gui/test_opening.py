@@ -1,6 +1,8 @@
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 
 from inspector_app.core.pair import Pair
 from inspector_app.gui import opening
@@ -84,3 +86,15 @@ def test_photos_dropped_on_work_can_join_the_inspection(hands, pit, pit_files, s
     assert [len(shot.entries) for shot in hands.model.inspection.shots] == [1, 0]
     assert hands.inspect.toolbar.shots.currentText() == "Prüfung 検査 (2)"
     assert hands.model.settled
+
+
+def test_the_planner_opens_from_the_rig_menu(hands):
+    opened = []
+
+    def look_and_close():
+        opened.append(type(QApplication.activeModalWidget()).__name__)
+        QApplication.activeModalWidget().reject()
+
+    QTimer.singleShot(0, look_and_close)
+    hands.choose("Plan a rig")
+    assert opened == ["PlannerDialog"]
