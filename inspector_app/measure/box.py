@@ -12,18 +12,19 @@ from inspector_app.measure import outlines
 from inspector_app.measure.annotation import Annotation
 from inspector_app.measure.box_sizes import box_sizes
 from inspector_app.measure.defect import Defect, corrected_defect, find_defect
+from inspector_app.measure.departures import DETECTION_SCORE
 from inspector_app.measure.depth_views import lay_out, point_at_depth
-from inspector_app.measure.fields import blur, grow, shrink
+from inspector_app.measure.evidence import Comparison
+from inspector_app.measure.fields import blur, grow
 from inspector_app.measure.floor import Floor, map_floor
-from inspector_app.measure.ground import find_ground
+from inspector_app.measure.ground import Ground, find_ground
 from inspector_app.measure.measurement import Measurement, Reference, diagnosed_shares
 from inspector_app.measure.patch import Patch, cut_patch
-from inspector_app.measure.departures import DETECTION_SCORE
 from inspector_app.measure.survey import Survey, survey_box
 from inspector_app.stereo.reconstruction import Reconstruction
 
 _SMALLEST_BOX_PX = 12
-_LEAST_MARGIN_PX = 44
+_MARGIN_PX, _FAINT_MARGIN_PX = 44, 130
 # The pit for which a detection limit is stated is about five of these windows wide.
 _LIMIT_WINDOW = 6.0
 
@@ -31,8 +32,8 @@ _LIMIT_WINDOW = 6.0
 def measure_box(
     reconstruction: Reconstruction, annotation: Annotation, rig_uncertainty: float
 ) -> Measurement:
-    patch, box = _cut(reconstruction, annotation)
-    survey = survey_box(find_ground(patch, box, annotation.reference), box)
+    survey = survey_box(*_ground_round(reconstruction, annotation))
+    patch, box = survey.ground.comparison.patch, survey.box
     if annotation.outline:
         defect = corrected_defect(survey, _drawn_outline(patch, annotation))
     else:
@@ -68,7 +69,17 @@ def measure_box(
     )
 
 
-def _cut(reconstruction: Reconstruction, annotation: Annotation) -> tuple[Patch, Array]:
+def _ground_round(reconstruction: Reconstruction, annotation: Annotation) -> tuple[Ground, Array]:
+    """Find the reference close to the box or, where texture is faint, in a wider surround."""
+    patch, box = _cut(reconstruction, annotation, _MARGIN_PX)
+    if Comparison(patch).in_best_band(blur(patch.start, 2), ~box)[0].is_faint:
+        patch, box = _cut(reconstruction, annotation, _FAINT_MARGIN_PX)
+    return find_ground(patch, box, annotation.reference), box
+
+
+def _cut(
+    reconstruction: Reconstruction, annotation: Annotation, least_margin: float
+) -> tuple[Patch, Array]:
     """Return the patch round a box, with sound metal to spare, and the box's mask in it."""
     marks = np.clip(
         [*annotation.points, *annotation.outline], 0, np.subtract(reconstruction.pair.left.size, 1)
@@ -82,7 +93,7 @@ def _cut(reconstruction: Reconstruction, annotation: Annotation) -> tuple[Patch,
     corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]], float)
     edge_xy = outlines.resample(corners, 96)
     edge = reconstruction.rectification.left.from_photo(edge_xy)
-    margin = max(_LEAST_MARGIN_PX, 0.15 * np.sqrt(outlines.area(edge)))
+    margin = max(least_margin, 0.15 * np.sqrt(outlines.area(edge)))
     patch = cut_patch(reconstruction, edge.min(axis=0) - margin, edge.max(axis=0) + margin)
     return patch, outlines.fill(patch.frame.left.from_photo(edge_xy), patch.shape)
 
@@ -102,13 +113,7 @@ def _drawn_outline(patch: Patch, annotation: Annotation) -> Array:
 
 
 def _sound_metal(measurement: Measurement, survey: Survey) -> Measurement:
-    """Say that there is no defect only if one would have been seen, all over the box."""
-    seen = survey.evidence.usable & (blur(survey.evidence.weight, _LIMIT_WINDOW) > 1e-4)
-    if shrink(~seen & survey.box, 5).sum() > 0.01 * survey.box.sum():
-        raise Refusal(
-            "No defect was found, but part of the box glares, is plain or is outside one camera's view.",
-            "Tilt the part or the light, dust it with matte speckle, or box only what both cameras see.",
-        )
+    """Add the smallest depth that would have been seen."""
     _, sigma = survey.scores(_LIMIT_WINDOW)
     # A pit's mean over the window is about 0.7 of its depth; two more sigmas make a miss rare.
     limit_mm = (

@@ -53,15 +53,18 @@ def box_sizes(
     for name, (value, parts) in found.items():
         parts = [*parts, *((label, share * value) for label, share in stretches[name])]
         quantity = Quantity(float(value), _UNITS.get(name, "mm"), budget.contributions(*parts))
-        if floor and floor.hidden and name in ("depth", "volume"):
+        if defect.may_continue and name not in ("depth", "radius"):
+            withheld[name] = (
+                "The defect is faint and seems to run on beyond its outline. "
+                "Move closer, or correct the outline."
+            )
+        elif floor and floor.hidden and name in ("depth", "volume"):
             _bound(name, quantity, floor, quantities, withheld)
         elif quantity.u95 < _USELESS * abs(value) or (defect.kind == "stain" and name == "depth"):
             quantities[name] = quantity
         else:
             largest = max(quantity.budget, key=lambda part: part.standard)
-            withheld[name] = (
-                f"The {name} is too uncertain to give ({largest.label.lower()}). {largest.remedy}"
-            )
+            withheld[name] = f"Too uncertain to give ({largest.label.lower()}). {largest.remedy}"
     return Sizes(quantities, withheld)
 
 
@@ -138,7 +141,7 @@ def _depth_sizes(
         (budget.NOISE, np.sqrt(fit.depth_sigma_mm**2 - level_mm**2)),
         (budget.REFERENCE, reference_mm),
         (budget.SMOOTHING, np.hypot(floor.unresolved_mm, _DEPTH_MODEL * floor.depth_mm)),
-        (budget.SHEEN, floor.sheen_mm),
+        (budget.SHEEN, np.hypot(floor.sheen_mm, floor.highlight_mm)),
     ]
     if defect.kind == "stain":
         return {"depth": (floor.depth_mm, depth)}
@@ -153,7 +156,7 @@ def _depth_sizes(
         (budget.NOISE, float(volumes.std())),
         (budget.REFERENCE, floor.waviness_mm * area_mm2),
         (budget.SMOOTHING, np.hypot(0.5 * floor.extra_volume_mm3, 2 * _DEPTH_MODEL * volume)),
-        (budget.SHEEN, 0.6 * floor.sheen_mm * area_mm2),
+        (budget.SHEEN, np.hypot(0.8 * floor.sheen_mm, 0.25 * floor.highlight_mm) * area_mm2),
         *(
             (label, part * volume / area_mm2)
             for label, part in area[1]

@@ -67,7 +67,7 @@ class Colours:
         """
         inside, size, allowed = seed, np.sqrt(seed.sum()), grow(self.box, 8)
         for _ in range(3):
-            core, near = shrink(inside, min(2, size / 8)), grow(inside, 7)
+            core, near = shrink(inside, min(2, size / 8)), grow(inside, 6 + size / 16)
             outside = (self.sound | grow(inside, 14 + size / 4)) & ~near
             if core.sum() < SMALLEST_AREA_PX / 3 or not outside.any():
                 return None

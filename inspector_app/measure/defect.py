@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.measure import outlines
+from inspector_app.measure import doubts, outlines
 from inspector_app.measure.colour_outline import SMALLEST_AREA_PX, ColourOutline, Colours
 from inspector_app.measure.departures import DETECTION_SCORE, find_departures
-from inspector_app.measure.fields import distance_to, grow, shrink, values_at
+from inspector_app.measure.fields import distance_to, grow, heaviest_region, shrink, values_at
 from inspector_app.measure.hollow import Hollow, along_edge, disparity_of, fit_depth, fit_within
 from inspector_app.measure.rim import Rim, beyond, bowl_rim, colour_rim, drawn_rim, normal_scatter
 from inspector_app.measure.survey import Survey
+from inspector_app.measure.wall import rise_to_rim
 
 # Of 255: darker than this and without texture, nothing is there to see.
 _BLACK = 25
-_SMALLEST_STAIN_SHARE = 0.02
+_SMALLEST_SHARE = 0.02
 # Shallower than this, in pixels of disparity, a change of finish could fake the depth.
 _SHALLOWEST_PX = 0.1
 
@@ -25,6 +26,7 @@ class Defect:
     kind: str
     rim: Rim | None = None
     hollow: Hollow | None = None
+    may_continue: bool = False  # faint signs of it run on beyond the outline
 
     @property
     def outline(self) -> Array | None:
@@ -32,26 +34,49 @@ class Defect:
 
 
 def find_defect(survey: Survey) -> Defect:
-    patch, box = survey.ground.comparison.patch, survey.box
-    sound = (survey.ground.sound | patch.left_glare) & ~box
-    colours = Colours(patch.colour, box, sound if sound.any() else survey.ground.sound)
-    unusual, lost = colours.unusual(), survey.unmatched_area()
+    ground, box = survey.ground, survey.box
+    patch = ground.comparison.patch
+    sound = shrink(ground.sound | patch.left_glare, 3) & ~box
+    colours = Colours(patch.colour, box, sound if sound.sum() > 100 else ground.sound)
+    unusual, departures = colours.unusual(), find_departures(survey)
     edge = colours.trace(unusual) if unusual.sum() >= SMALLEST_AREA_PX else None
-    if edge and not (
-        edge.convincing
-        and outlines.area(edge.outline) > _SMALLEST_STAIN_SHARE * box.sum()
-        and _is_enclosed(edge, box)
-    ):
-        edge = None
-    hollow = fit_depth(survey, find_departures(survey))
-    if hollow and _is_real(survey, hollow, lost):
-        return _with_depth(survey, colours, hollow, edge)
-    if edge:
+    hollow = fit_depth(survey, departures)
+    defect = _explain(
+        survey,
+        colours,
+        edge if edge and edge.convincing and _is_boxed(edge, box) else None,
+        hollow if hollow and _is_real(survey, hollow) else None,
+    )
+    if defect.rim is None:
+        doubts.refuse_unless_sound(survey, departures, unusual)
+    elif defect.hollow and defect.kind != "stain":
+        by_depth = defect.rim.is_smoothed
+        doubts.refuse_reflections(survey, defect.hollow, has_own_colour=not by_depth)
+        if by_depth and doubts.may_continue(survey, defect.hollow, departures):
+            return replace(defect, may_continue=True)
+    return defect
+
+
+def _explain(
+    survey: Survey, colours: Colours, edge: ColourOutline | None, hollow: Hollow | None
+) -> Defect:
+    """Choose the one defect that accounts for a coloured area, a hollow, both or neither."""
+    box = survey.box
+    if edge and (hollow is None or _outweighs(edge, hollow, box.shape)):
         defect = _within(survey, edge)
-        if defect.kind != "hole":
+        if defect.kind == "hole":
+            return _hole(
+                survey, _trace_hole(survey, colours, outlines.fill(edge.outline, box.shape)) or edge
+            )
+        if hollow is None or not _lies_on(hollow, edge, box.shape):
             return defect
-        lost = outlines.fill(edge.outline, box.shape) | (lost & grow(unusual, 10))
-    return _hole(survey, colours, lost, certain=edge is not None) or Defect("none")
+    lost = survey.unmatched & box & ~survey.foreign
+    lost = heaviest_region(lost, lost)
+    if lost.sum() > max(4 * SMALLEST_AREA_PX, outlines.area(hollow.outline) if hollow else 0):
+        opening = _trace_hole(survey, colours, lost)
+        if opening and _is_boxed(opening, box) and _is_hole(survey, opening.outline, None):
+            return _hole(survey, opening)
+    return _with_depth(survey, colours, hollow, edge) if hollow else Defect("none")
 
 
 def corrected_defect(survey: Survey, outline: Array) -> Defect:
@@ -67,12 +92,8 @@ def _with_depth(
 ) -> Defect:
     """Outline a pit or a bump, by its colour wherever that agrees with its depth."""
     inside, scatter_px = outlines.fill(hollow.outline, survey.box.shape), normal_scatter(hollow.fit)
-    if edge:
-        coloured = outlines.fill(edge.outline, inside.shape)
-        if coloured.sum() > inside.sum() and coloured[inside].mean() < 0.3:
-            return _within(survey, edge)
-        if coloured[inside].mean() < 0.7:
-            edge = None
+    if edge and not _lies_on(hollow, edge, inside.shape):
+        edge = None
     if edge is None or edge.sure.mean() < 0.9:
         guided = colours.trace(inside, _near(inside, 2.5 + 2 * float(np.median(scatter_px))))
         edge = (
@@ -98,29 +119,43 @@ def _within(survey: Survey, edge: ColourOutline, known: Hollow | None = None) ->
     hollow = fit_within(survey, edge.outline, edge.sure, known)
     if _is_hole(survey, edge.outline, hollow):
         return Defect("hole", colour_rim(edge, None))
-    shallowest_mm = _SHALLOWEST_PX * survey.ground.mm_per_px(edge.outline[0])
-    if not known and (hollow.score < DETECTION_SCORE - 1 or abs(hollow.depth) < shallowest_mm):
+    if not known and not _stands_out(survey, hollow, DETECTION_SCORE - 1):
         return Defect("stain", colour_rim(edge, None), hollow)
     return Defect(_kind(hollow), colour_rim(edge, hollow.fit), hollow)
 
 
-def _hole(survey: Survey, colours: Colours, seed: Array, *, certain: bool) -> Defect | None:
+def _trace_hole(survey: Survey, colours: Colours, seed: Array) -> ColourOutline | None:
     """Outline a hole by its colour and by where the photos differ, which takes in its wall."""
-    if seed.sum() < (1 if certain else 4) * SMALLEST_AREA_PX:
+    if survey.ground.comparison.is_faint:
         return None
-    edge = colours.trace(seed, np.minimum(_near(seed, 10), 1), survey.odds_of_no_metal())
-    if (
-        edge is None
-        or not _is_enclosed(edge, survey.box)
-        or not (certain or _is_hole(survey, edge.outline, None))
-    ):
-        return None
-    return Defect("hole", colour_rim(edge, None))
+    return colours.trace(
+        seed, np.clip(_near(seed, 10 + np.sqrt(seed.sum()) / 10), -8, 1), survey.odds_of_no_metal()
+    )
 
 
-def _is_enclosed(edge: ColourOutline, box: Array) -> bool:
-    """What runs out of the box is the background or a neighbour, not the defect that was meant."""
-    return bool(np.mean(values_at(grow(box, 5), edge.outline) < 0.5) < 0.08)
+def _hole(survey: Survey, edge: ColourOutline) -> Defect:
+    return Defect("hole", colour_rim(edge, None, *rise_to_rim(survey, edge.outline)))
+
+
+def _lies_on(hollow: Hollow, edge: ColourOutline, shape: tuple[int, ...]) -> bool:
+    return bool(
+        outlines.fill(edge.outline, shape)[outlines.fill(hollow.outline, shape)].mean() > 0.7
+    )
+
+
+def _outweighs(edge: ColourOutline, hollow: Hollow, shape: tuple[int, ...]) -> bool:
+    """Tell a coloured area much larger than the hollow, or a clear one beside a doubtful hollow."""
+    coloured, inside = (outlines.fill(outline, shape) for outline in (edge.outline, hollow.outline))
+    if coloured.sum() > 1.6 * inside.sum():
+        return True
+    whole = edge.sure.mean() > 0.9 and coloured.sum() > 0.4 * inside.sum()
+    return bool(whole and inside[coloured].mean() < 0.5)
+
+
+def _is_boxed(edge: ColourOutline, box: Array) -> bool:
+    """A speck is not what was meant, nor is a background or neighbour that runs out of the box."""
+    outside = np.mean(values_at(grow(box, 5), edge.outline) < 0.5)
+    return bool(outside < 0.08 and outlines.area(edge.outline) > _SMALLEST_SHARE * box.sum())
 
 
 def _near(mask: Array, slack_px: float) -> Array:
@@ -133,20 +168,27 @@ def _kind(hollow: Hollow) -> str:
     return "pit" if hollow.depth > 0 else "bump"
 
 
-def _is_real(survey: Survey, hollow: Hollow, lost: Array) -> bool:
+def _stands_out(survey: Survey, hollow: Hollow, score: float) -> bool:
+    """Tell a depth from the noise, the sheen and the waviness of the sound metal."""
+    ground, outline = survey.ground, hollow.outline
+    scale = ground.mm_per_px(outline.mean(axis=0))
+    waviness_px = ground.waviness_px(np.sqrt(outlines.area(outline)))
+    sigma_px = np.linalg.norm([hollow.fit.depth_sigma_mm / scale, ground.sheen_px, waviness_px])
+    return bool(abs(hollow.depth) / scale > max(score * sigma_px, _SHALLOWEST_PX))
+
+
+def _is_real(survey: Survey, hollow: Hollow) -> bool:
     """A bowl must stand clear of the noise, lie in the box, and make the photos agree better."""
     ground, inside = survey.ground, outlines.fill(hollow.outline, survey.box.shape)
-    if hollow.score < DETECTION_SCORE or inside.sum() < SMALLEST_AREA_PX:
+    if inside.sum() < SMALLEST_AREA_PX or not _stands_out(survey, hollow, DETECTION_SCORE):
         return False
-    if survey.box[inside].mean() < 0.5 or lost[inside].mean() > 0.6:
-        return False
-    if abs(hollow.depth) < _SHALLOWEST_PX * survey.mm_per_px[inside].mean():
+    if survey.box[inside].mean() < 0.5 or survey.unmatched[inside].mean() > 0.6:
         return False
     flat, shaped = (
         ground.comparison.agreement(disparity, inside)
         for disparity in (ground.disparity, disparity_of(survey, hollow.depth_mm))
     )
-    return shaped.correlation > max(flat.correlation, 0.5 * survey.sound_agreement.correlation)
+    return shaped.correlation > max(flat.correlation, 0.5 * ground.agreement.correlation)
 
 
 def _is_hole(survey: Survey, rim: Array, hollow: Hollow | None) -> bool:
@@ -159,6 +201,6 @@ def _is_hole(survey: Survey, rim: Array, hollow: Hollow | None) -> bool:
     if found.correlation > 0.4 and found.significance > 3:
         width_mm = outlines.calipers(ground.flat_mm(rim)).min()
         return hollow is not None and hollow.depth > 0.8 * width_mm
-    sound = survey.sound_agreement
+    sound = ground.agreement
     dark = np.median(ground.comparison.patch.colour[core]) < _BLACK
     return bool(dark or found.contrast > 1.1 * sound.contrast * np.sqrt(1 - sound.correlation))

@@ -54,7 +54,7 @@ def _narrowest_view(found: list[Departure]) -> Departure:
 
 
 def _clearest(survey: Survey, mean: Array, sigma: Array, sign: int) -> Departure | None:
-    score = mean / sigma
+    score = mean / sigma * ~survey.foreign
     if score[survey.box].max() < DETECTION_SCORE - 1:
         return None
     count, labels = cv2.connectedComponents((score > 2.5).view(np.uint8))
@@ -81,9 +81,10 @@ def _clearest_streak(survey: Survey) -> Departure | None:
     ground, evidence = survey.ground, survey.evidence
     x, y, width, height = cv2.boundingRect(survey.box.view(np.uint8))
     cell = max(_STREAK_CELL, max(width, height) // 60)
+    searched = survey.box & ~survey.foreign
     fields = (-evidence.about(ground.disparity), evidence.weight)
     sums = cv2.merge(
-        [block_sums((f * survey.box)[y : y + height, x : x + width], cell) for f in fields]
+        [block_sums((f * searched)[y : y + height, x : x + width], cell) for f in fields]
     )
     side = int(np.hypot(*sums.shape[:2])) + 1
     centre, best = (np.array(sums.shape[1::-1]) - 1) / 2, None

@@ -13,7 +13,14 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.measure import spline
-from inspector_app.measure.fields import block_sums, blur, grow, pixel_grid, robust_spread
+from inspector_app.measure.fields import (
+    block_sums,
+    blur,
+    grow,
+    pixel_grid,
+    robust_spread,
+    values_at,
+)
 from inspector_app.measure.patch import Patch
 
 _SLOPE = np.array([1, -8, 0, 8, -1], np.float32) / 12
@@ -113,6 +120,17 @@ class Comparison:
     row_shift: float = 0.0
     region: Array | None = None  # a mask to compare on its own, untouched by the edge round it
 
+    @property
+    def is_faint(self) -> bool:
+        return self.band is COARSE
+
+    def streakiness(self, mask: Array) -> float:
+        """Return how much more the texture varies across its grain than along it."""
+        slopes = np.stack([slope(self.left)[mask][::3] for slope in (_slope_x, _slope_y)])
+        slopes /= np.hypot(*slopes) + np.median(np.hypot(*slopes)) + 1e-9
+        along, across = np.linalg.eigvalsh(slopes @ slopes.T)
+        return float(across / (along + 1e-9))
+
     @cached_property
     def _grid(self) -> tuple[Array, Array]:
         x, y = cv2.split(pixel_grid(self.patch.shape))
@@ -154,6 +172,11 @@ class Comparison:
     def warped_right(self, disparity: Array) -> Array:
         x, y = self._grid
         return spline.sample(self.patch.right_spline, x - disparity, y)
+
+    def both_at(self, xy: Array, disparity: Array) -> tuple[Array, Array]:
+        """Return the log brightness of both photos at left positions (N, M, 2)."""
+        x, y = xy[..., 0] - disparity, xy[..., 1] + self.row_shift
+        return values_at(self.patch.left, xy), spline.sample(self.patch.right_spline, x, y)
 
     def usable(self, disparity: Array) -> Array:
         (x, y), (left, right) = self._grid, self._spoilt

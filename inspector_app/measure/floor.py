@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.measure import outlines
+from inspector_app.measure import bowl, outlines
 from inspector_app.measure.defect import Defect
 from inspector_app.measure.fields import blur, grow, shrink
-from inspector_app.measure.hollow import disparity_of
-from inspector_app.measure.relief import SHEEN_PX
+from inspector_app.measure.hollow import Hollow, disparity_of
 from inspector_app.measure.relief import window_mean
 from inspector_app.measure.survey import Survey
+
+# Standard uncertainty, as a share of the depth, that rendered bare-metal floors show.
+_HIGHLIGHT_SHARE = 0.07
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ class Floor:
     unresolved_mm: float  # roughness too fine for the evidence to place
     waviness_mm: float  # of the sound metal, over the defect's size
     sheen_mm: float
+    highlight_mm: float  # what a highlight may do to the deepest part
     hidden: bool  # the deepest part gave no evidence
     deepest_seen_mm: float  # a safe lower bound
 
@@ -39,18 +43,22 @@ def map_floor(survey: Survey, defect: Defect) -> Floor | None:
     left_over = -evidence.about(disparity_of(survey, hollow.depth_mm)) * survey.mm_per_px
     extra_mm, unresolved = np.zeros_like(hollow.depth_mm), 0.0
     core = shrink(inside, min(3, size / 10))
+    # Beside a steep wall, what is left over is the wall's blur and not roughness.
+    steep = cv2.morphologyEx(hollow.depth_mm, cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0.5 * scale
+    gentle = core & ~grow(steep, 4)
+    left_over, weight = left_over * gentle, evidence.weight * gentle
     for window in sorted({max(size / 9, 3.0), max(size / 25, 3.0)}, reverse=True):
-        mean, precision = window_mean(
-            left_over - evidence.weight * extra_mm, evidence.weight, window
-        )
+        mean, precision = window_mean(left_over - weight * extra_mm, weight, window)
         noise = ground.noise * scale**2 / precision
-        readings = core.sum() / (4 * np.pi * window**2)
+        readings = gentle.sum() / (4 * np.pi * window**2)
+        if readings < 2 or defect.kind == "stain":
+            continue
         # Keep only as much of the detail as exceeds what noise would give.
-        excess = np.mean((mean**2 / noise)[core]) - 1.2 - 2.5 * np.sqrt(2 / max(readings, 1))
-        if excess > 0 and defect.kind != "stain":
-            detail = excess / np.mean(1 / noise[core])
-            extra_mm += mean * detail / (detail + noise) * blur(core, 1.5)
-            unresolved += float(np.median((detail * noise / (detail + noise))[core]))
+        excess = np.mean((mean**2 / noise)[gentle]) - 1.2 - 2.5 * np.sqrt(2 / readings)
+        if excess > 0:
+            detail = excess / np.mean(1 / noise[gentle])
+            extra_mm += mean * detail / (detail + noise) * blur(gentle, 1.5)
+            unresolved += float(np.median((detail * noise / (detail + noise))[gentle]))
     map_mm, sign = hollow.depth_mm + extra_mm, np.sign(hollow.depth) or 1.0
     crest = blur(np.where(inside, sign * map_mm, 0), 1.0)
     deep = inside & (crest >= 0.97 * crest[inside].max())
@@ -68,8 +76,9 @@ def map_floor(survey: Survey, defect: Defect) -> Floor | None:
         np.array([columns[middle], rows[middle]], float),
         float(extra_mm.sum() * survey.pixel_mm**2),
         float(np.sqrt(unresolved)),
-        ground.waviness_px(max(int(size / 2), 16)) * scale,
-        SHEEN_PX * scale,
+        ground.waviness_px(size) * scale,
+        ground.sheen_px * scale,
+        _highlight_mm(survey, hollow, core),
         bool(seen[lower].sum() < 0.4 * lower.sum()),
         _deepest_seen(survey, inside, sign),
     )
@@ -80,3 +89,17 @@ def _deepest_seen(survey: Survey, inside: Array, sign: float) -> float:
     sure = inside & survey.evidence.usable & (survey.evidence.coherence > 0.6)
     bounds = ((sign * mean - 3 * sigma) * survey.mm_per_px)[sure]
     return float(np.quantile(bounds, 0.95)) if bounds.size > 20 else 0.0
+
+
+def _highlight_mm(survey: Survey, hollow: Hollow, core: Array) -> float:
+    """A curved floor that is brighter than the metal round it is shiny, and its highlight moves."""
+    brightness = survey.ground.comparison.patch.left
+    brighter = (
+        np.median(brightness[core]) - np.median(brightness[survey.ground.sound][::7])
+        if core.any()
+        else 0
+    )
+    curved = np.exp(hollow.fit.parameters[bowl.LOG_FLATNESS]) < 8
+    return float(
+        _HIGHLIGHT_SHARE * abs(hollow.depth) * np.clip(brighter / 0.2 - 0.5, 0, 1) * curved
+    )

@@ -2,21 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.refusal import Refusal
-from inspector_app.measure.evidence import Cells, Comparison, Evidence, compare
+from inspector_app.measure.evidence import Agreement, Cells, Comparison, Evidence, compare
 from inspector_app.measure.fields import grow, pixel_grid, robust_spread, shrink
 from inspector_app.measure.patch import Patch
-from inspector_app.measure.relief import window_mean
+from inspector_app.measure.relief import FAINT_SHEEN_PX, SHEEN_PX, window_mean
 from inspector_app.measure.surface import Surface, SurfaceFit, fit_surface, quadratic_terms
 from inspector_app.stereo.rectify import Rectification
 
 _MOST_CELLS = 1500
 _FEWEST_CELLS = 20
+# Standard deviations by which the photos must agree on the reference.
+_LEAST_AGREEMENT = 7.0
+# A surface that turns by less than this, in radians, is a bowed sheet and not a pipe.
+_LEAST_ARC = 0.03
 _TRIALS = 120
 _MATCHER_TOLERANCE_PX = 0.6
 # Smooth fields are computed at every fourth pixel and interpolated.
@@ -36,6 +41,15 @@ class Ground:
     def frame(self) -> Rectification:
         return self.comparison.patch.frame
 
+    @cached_property
+    def agreement(self) -> Agreement:
+        """How alike the photos are on the sound metal, leaving none of it out for differing."""
+        return self.comparison.agreement(self.disparity, shrink(grow(self.sound, 6), 6))
+
+    @property
+    def sheen_px(self) -> float:
+        return FAINT_SHEEN_PX if self.comparison.is_faint else SHEEN_PX
+
     def points_mm(self, xy: Array) -> Array:
         """Return the points of the reference under patch pixels (..., 2)."""
         return self.fit.surface.intersect(self.frame.left.rays(xy))
@@ -46,6 +60,12 @@ class Ground:
     def mm_per_px(self, xy: Array) -> Array:
         """Return the depth below the reference that one pixel less of disparity means."""
         return _mm_per_px(self.frame, self.fit.surface, self.points_mm(xy))
+
+    def drift_px(self, xy: Array) -> Array:
+        """Return how far the foot of a point on a pixel's ray moves per millimetre of depth."""
+        top = self.points_mm(xy)
+        normal = self.fit.surface.normals(top)
+        return self.frame.left.project(top - top / (top @ normal) + normal) - xy
 
     def level_sigma_mm(self, xy: Array) -> float:
         """Return the uncertainty of the fit's mean height under some pixels (N, 2)."""
@@ -59,9 +79,9 @@ class Ground:
         steps = axes.T * scale * np.sqrt(np.maximum(variances, 0) * self.noise)[:, None]
         return [self.fit.surface.moved(step) for step in steps]
 
-    def waviness_px(self, side: int) -> float:
-        """Return how far sound metal departs from the reference over `side` pixels, noise aside."""
-        side = min(side, min(self.sound.shape) // 4)
+    def waviness_px(self, size: float) -> float:
+        """Return how far sound metal departs from the reference over a defect's `size`, noise aside."""
+        side = min(max(int(size / 2), 16), min(self.sound.shape) // 4)
         cells = self.evidence.only(self.sound).cells(side, self.disparity)
         cells = cells.where(cells.weight >= 0.3 * np.quantile(cells.weight, 0.75))
         count = len(cells.weight)
@@ -92,6 +112,9 @@ def find_ground(patch: Patch, box: Array, shape: str) -> Ground:
             break
         evidence = comparison.evidence(ground.disparity)
         ground = refit(comparison, evidence, ground.disparity, surround, shape)
+    _require(
+        ground.agreement.correlation > 0.15 and ground.agreement.significance > _LEAST_AGREEMENT
+    )
     return ground
 
 
@@ -112,6 +135,9 @@ def refit(
     _require(kept.sum() >= _FEWEST_CELLS)
     disparity = _disparity_of(patch, fit.surface)
     noise = _noise_factor(evidence.only(sound), disparity)
+    if comparison.is_faint:
+        # Faint texture passes the coherence test partly by luck, which flatters its weights.
+        noise = max(noise, 1.3)
     return Ground(comparison, fit, disparity, evidence, sound, noise)
 
 
@@ -191,7 +217,10 @@ def _fit_cells(frame: Rectification, cells: Cells, shape: str) -> tuple[SurfaceF
         tried = fit_surface(points_mm[kept], weight[kept], simpler)
         # A pipe is never exact, so a quadric has to gain in proportion, not just significantly.
         slack = 0.15 * fit.misfit * (simpler == "cylinder" and scatter > 2)
-        if tried.misfit - fit.misfit < 20 * scatter + slack:
+        arc = abs(tried.surface.across) * np.ptp(tried.surface.unroll(points_mm[kept])[:, 0])
+        if tried.misfit - fit.misfit < 20 * scatter + slack and (
+            simpler == "plane" or arc > _LEAST_ARC
+        ):
             return tried, kept
     return fit, kept
 

@@ -121,14 +121,6 @@ def _settle(survey: Survey, comparison: Comparison, fit: BowlFit, readings: Read
     return Hollow(fit, readings, _render(survey, fit.parameters, readings.drift_px), evidence)
 
 
-def _drift_px(survey: Survey, centre: Array) -> Array:
-    """Return how far the foot of a point on a pixel's ray moves per millimetre of depth."""
-    ground = survey.ground
-    top = ground.points_mm(centre)
-    normal = ground.fit.surface.normals(top)
-    return ground.frame.left.project(top - top / (top @ normal) + normal) - centre
-
-
 def _readings(
     survey: Survey, evidence: Evidence, outline: Array, rim_xy: Array | None, most: int
 ) -> Readings:
@@ -141,7 +133,7 @@ def _readings(
     return Readings(
         Cells(cells.xy, -cells.value * scale, cells.weight / (ground.noise * scale**2)),
         side,
-        _drift_px(survey, centre),
+        ground.drift_px(centre),
         ground.level_sigma_mm(centre[None]),
         rim_xy,
     )

@@ -10,7 +10,9 @@ from inspector_app.measure.fields import blur
 
 WINDOWS = (20.0, 8.0, 3.0)
 # Metal looks a little different from each eye, which shifts whole areas by about this much.
-SHEEN_PX = 0.008
+SHEEN_PX = 0.01
+# Where texture is faint, the sheen is a larger part of all that there is to match.
+FAINT_SHEEN_PX = 0.12
 
 
 def window_mean(weighted: Array, weight: Array, window: float) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from inspector_app.measure.bowl_fit import BowlFit
 from inspector_app.measure.colour_outline import ColourOutline
 
 _DRAWS = 64
+_FAINT_SCORE = 14.0
 # Where a sharp colour edge lies depends this much on the camera's tone curve and sharpening.
 _COLOUR_EDGE_PX = 0.2
 _HAND_DRAWN_PX = 0.6
@@ -52,12 +53,24 @@ def bowl_rim(fit: BowlFit, mm_per_px: float, edge_xy: Array | None = None) -> Ri
     if edge_xy is not None and len(edge_xy):
         hidden_px *= 0.6 * np.clip(_distances(best, edge_xy).min(axis=1) / 10, 0, 1)
     outwards = hidden_px[:, None] * outlines.outward_normals(best)
+    # A faint hollow's fit is far from linear, and its covariance understates the doubt.
+    faint = _FAINT_SCORE * fit.depth_sigma_mm / abs(parameters[bowl.DEPTH])
     likely = bowl.outlines_of(fit.draws()) + outwards
+    hidden_px = np.hypot(hidden_px, faint * normal_scatter(fit))
     return Rim(best + outwards, likely, np.hypot(0.5 * hidden_px, 0.25), is_smoothed=True)
 
 
-def colour_rim(edge: ColourOutline, fit: BowlFit | None) -> Rim:
-    """Bridge the unsure stretches of a colour outline with the bowl's, where there is one."""
+def colour_rim(
+    edge: ColourOutline,
+    fit: BowlFit | None,
+    rise: Array | None = None,
+    wall_px: Array | float = 0.0,
+) -> Rim:
+    """Bridge the unsure stretches of a colour outline with the bowl's, where there is one.
+
+    `rise` (N, 2) moves an edge that was seen at the foot of a wall to that wall's top, and
+    `wall_px` is the doubt that this leaves.
+    """
     outline, doubt_px = edge.outline.copy(), np.zeros(len(edge.outline))
     for gap in _gaps(edge.sure):
         from_ends = np.minimum(np.arange(len(gap)), np.arange(len(gap))[::-1])
@@ -65,6 +78,8 @@ def colour_rim(edge: ColourOutline, fit: BowlFit | None) -> Rim:
         if fit is not None and (bridge := _bridge(outline[gap], fit)) is not None:
             moved = _distances(bridge, outline[gap]).min(axis=1)
             outline[gap], doubt_px[gap] = bridge, np.hypot(0.6 * doubt_px[gap], 0.3 * moved)
+    if rise is not None:
+        outline, doubt_px = outline + rise, np.hypot(doubt_px, wall_px)
     return _with_noise(
         outline,
         np.hypot(edge.scatter_px, 0.7 * doubt_px),

@@ -129,6 +129,8 @@ def _first_guess(points_mm: Array, weight: Array, shape: str) -> Surface:
     )
     strongest = np.argmax(np.abs(curvatures))
     across = directions[:, strongest] @ plane.axes[:2]
+    # Of the two ways round, take the one that lays a map out most like the photo.
+    across *= 1 if across[0] >= 0 else -1
     return replace(
         plane,
         origin_mm=origin_mm + terms[0] * normal,

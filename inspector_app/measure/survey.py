@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.measure.evidence import Agreement, Evidence
-from inspector_app.measure.fields import blur, grow, heaviest_region, robust_spread, shrink
+from inspector_app.measure.evidence import Evidence
+from inspector_app.measure.fields import blur, grow, robust_spread, shrink
 from inspector_app.measure.ground import Ground, smooth_field
-from inspector_app.measure.relief import SHEEN_PX, smooth_relief, window_mean
+from inspector_app.measure.relief import smooth_relief, window_mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +32,6 @@ class Survey:
         here, beside, below = self.ground.flat_mm(corner)
         return float(np.sqrt(abs(np.linalg.det([beside - here, below - here]))))
 
-    @cached_property
-    def sound_agreement(self) -> Agreement:
-        return self.ground.comparison.agreement(self.ground.disparity, self.ground.sound)
-
     def scores(self, window: float) -> tuple[Array, Array]:
         """Return a window's mean depth in pixels, and its standard deviation on sound metal."""
         if window not in self._scores:
@@ -46,17 +42,32 @@ class Survey:
             sigma = np.sqrt(ground.noise / precision)
             # Real metal is wavy, and stands out from any reference more than noise alone would.
             sigma *= max(robust_spread((mean / sigma)[::3, ::3][ground.sound[::3, ::3]]), 1)
-            self._scores[window] = mean, np.sqrt(sigma * sigma + np.float32(1.5 * SHEEN_PX) ** 2)
+            self._scores[window] = (
+                mean,
+                np.sqrt(sigma * sigma + np.float32(1.2 * ground.sheen_px) ** 2),
+            )
         return self._scores[window]
 
-    def unmatched_area(self) -> Array:
-        """Return the box's largest area in which the photos share nothing near the reference."""
+    @cached_property
+    def unmatched(self) -> Array:
+        """The areas in which the photos share nothing near the reference."""
         ground, evidence = self.ground, self.evidence
-        usual = np.median(ground.evidence.coherence[ground.sound][::5])
-        far = np.abs(self.depth_mm) > 0.3 * np.sqrt(self.box.sum()) * self.pixel_mm
-        lost = ((evidence.coherence < 0.5 * usual) | far) & evidence.usable
-        lost = grow(shrink(lost, 3), 3)
-        return heaviest_region(lost, np.where(self.box, 1.0, -0.3)) & self.box
+        lost = np.abs(self.depth_mm) > 0.3 * np.sqrt(self.box.sum()) * self.pixel_mm
+        if not ground.comparison.is_faint:
+            lost |= evidence.coherence < 0.5 * np.median(
+                ground.evidence.coherence[ground.sound][::5]
+            )
+        return grow(shrink(lost & evidence.usable, 3), 3)
+
+    @cached_property
+    def foreign(self) -> Array:
+        """What lies beyond the part's edge: unmatched areas that reach well out of the box."""
+        count, labels = cv2.connectedComponents(self.unmatched.view(np.uint8))
+        outside, whole = (
+            np.bincount(labels[m], minlength=count)
+            for m in (self.unmatched & ~self.box, self.unmatched)
+        )
+        return grow((outside > 0.3 * whole)[labels], 10)
 
     def odds_of_no_metal(self) -> Array:
         """Return the log odds, from how much the photos differ, that a pixel is off the reference."""

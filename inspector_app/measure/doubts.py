@@ -1,0 +1,69 @@
+"""Reasons not to believe a finding. Each ends in a refusal or in quantities withheld."""
+
+import numpy as np
+
+from inspector_app.core.arrays import Array
+from inspector_app.core.refusal import Refusal
+from inspector_app.measure import outlines
+from inspector_app.measure.departures import DETECTION_SCORE, Departure
+from inspector_app.measure.fields import blur, grow, shrink
+from inspector_app.measure.hollow import Hollow, disparity_of
+from inspector_app.measure.relief import window_mean
+from inspector_app.measure.survey import Survey
+
+# Texture that varies this much more across its grain than along it is brushed.
+_BRUSHED = 2.0
+# Shading that differs between the eyes by this log ratio is a reflection.
+_MIRROR = 0.04
+_FAINT_SCORE = 15.0
+_MATTE_REMEDY = "Dust it with a matte spray or speckle, or light it diffusely."
+
+
+def refuse_reflections(survey: Survey, hollow: Hollow, *, has_own_colour: bool) -> None:
+    """On a mirror, a highlight's own parallax looks like depth, and may even turn a pit over."""
+    ground, inside = survey.ground, outlines.fill(hollow.outline, survey.box.shape)
+    comparison, core = ground.comparison, shrink(inside, 3)
+    ratio = comparison.warped_right(disparity_of(survey, hollow.depth_mm)) - comparison.patch.left
+    gloss = np.std(window_mean(ratio * core, core, 3)[0][core]) if core.any() else 0.0
+    brushed = comparison.is_faint and comparison.streakiness(ground.sound) > _BRUSHED
+    if gloss > _MIRROR or (brushed and not has_own_colour):
+        raise Refusal(
+            "The metal is too glossy here: its reflections would be taken for depth.", _MATTE_REMEDY
+        )
+
+
+def refuse_unless_sound(survey: Survey, departures: list[Departure], unusual: Array) -> None:
+    """Say that there is no defect only if one would have been seen, all over the box."""
+    evidence = survey.evidence
+    unseen = ~evidence.usable | (blur(evidence.weight, 6) < 1e-4) | survey.unmatched
+    if shrink(unseen & survey.box, 5).sum() > 0.01 * survey.box.sum():
+        raise Refusal(
+            "No whole defect was found, and part of the box cannot be matched: it glares, "
+            "is plain, is seen by one camera only, or is an opening that runs out of the box.",
+            "Draw the box round the whole defect, tilt the part, or dust it with matte speckle.",
+        )
+    faint = survey.ground.comparison.is_faint
+    clear = DETECTION_SCORE if faint else 2 * DETECTION_SCORE
+    if any(d.score > clear for d in departures) or (
+        faint and unusual.mean() > 0.004 * survey.box.mean()
+    ):
+        raise Refusal(
+            "Something in the box differs from the metal round it, but cannot be outlined.",
+            f"{_MATTE_REMEDY} Or move closer, and leave more sound metal in the box.",
+        )
+
+
+def may_continue(survey: Survey, hollow: Hollow, departures: list[Departure]) -> bool:
+    """Tell whether a faint defect seems to run on beyond the outline that its depth gave."""
+    ground, evidence, calipers = survey.ground, survey.evidence, outlines.calipers(hollow.outline)
+    room = outlines.calipers(outlines.trace(survey.box))[calipers.argmax()]
+    # A scratch at the edge of detection shows only its deepest stretch.
+    if hollow.score < _FAINT_SCORE and 2.5 * calipers.min() < calipers.max() < 0.4 * room:
+        return True
+    outside = ~grow(outlines.fill(hollow.outline, survey.box.shape), 4)
+    depths = -np.sign(hollow.depth) * evidence.about(ground.disparity)
+    return any(
+        depths[rest].sum() > 4 * np.sqrt(ground.noise * evidence.weight[rest].sum())
+        for departure in departures
+        if (rest := departure.core & outside).sum() > 0.4 * departure.core.sum()
+    )
