@@ -1,6 +1,7 @@
 """Photo files to pairs, and back. Pillow reads the headers, and OpenCV the pixels."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import simplejpeg
 from PIL import BmpImagePlugin, Image, JpegImagePlugin, PngImagePlugin, PpmImagePlugin
 from PIL.TiffImagePlugin import BITSPERSAMPLE, IMAGELENGTH, IMAGEWIDTH, TiffImageFile
 
@@ -35,6 +37,10 @@ _FORMATS = [
     )
 ]
 _ORIENTATION_TAG = 0x0112
+# libjpeg's complaints that mean lost or added blocks. Its others are about harmless quirks.
+_BROKEN_SCAN = re.compile(r"premature end|bad Huffman|instead of RST|Unsupported (marker|JPEG pro)")
+_LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0xd9")
+_HARMLESS_LEFT_OVER = 8  # Webcams leave a few bytes, or pad with zeros.
 
 # What goes wrong is said by a Refusal, not in a library's words.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -197,6 +203,8 @@ def _size_text(header: Header) -> str:
 def _pixels(file: PhotoFile, header: Header, offset: int) -> Array:
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     with _decoding(file):
+        if file.content.startswith(b"\xff\xd8"):
+            _check_scan(file.content[offset:])
         if header.tiff_with_8_bit_alpha:  # OpenCV would multiply the colours by it.
             pixels = np.asarray(Image.open(io.BytesIO(file.content)).convert("RGB"))[..., ::-1]
         else:
@@ -210,6 +218,20 @@ def _pixels(file: PhotoFile, header: Header, offset: int) -> Array:
             "Save it with whole, unsigned numbers of 8 or 16 bits.",
         )
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
+
+
+def _check_scan(jpeg: bytes) -> None:
+    """Damage within a JPEG shifts all that follows by whole blocks, which would read as depth.
+
+    OpenCV and Pillow decode such a file without a word.
+    """
+    try:
+        simplejpeg.decode_jpeg(jpeg, "GRAY", min_height=1, min_width=1, strict=True)
+    except ValueError as complaint:
+        left_over = _LEFT_OVER.search(str(complaint))
+        excess = max(int(left_over[1]) - _HARMLESS_LEFT_OVER, 0) if left_over else 0
+        if _BROKEN_SCAN.search(str(complaint)) or bytes(excess) + b"\xff\xd9" not in jpeg:
+            raise
 
 
 def _as_stored(pixels: Array, orientation: int) -> Array:

@@ -144,3 +144,20 @@ def test_a_cut_file_is_refused_in_no_librarys_words(suffix, capfd):
         with pytest.raises(Refusal, match="cut short"):
             decode_photo(PhotoFile("cut", content[:end]))
     assert not capfd.readouterr().err
+
+
+def test_a_jpeg_that_lost_or_gained_blocks_is_refused():
+    random = np.random.default_rng(2)
+    texture = cv2.resize(random.integers(0, 256, (64, 64), np.uint8), (256, 256))
+    content = encode_photo(texture, ".jpg")
+    for at in random.integers(2000, len(content) // 2, 20):
+        for resumed in (at + 1000, at - 1000):
+            with pytest.raises(Refusal, match="damaged"):
+                decode_photo(PhotoFile("a", content[:at] + content[resumed:]))
+
+
+@pytest.mark.parametrize("extra", [b"\x12\x34\x56", bytes(500)])
+def test_a_webcams_left_over_bytes_do_no_harm(extra):
+    content = encode_photo(LEFT, ".jpg")
+    padded = PhotoFile("a", content[:-2] + extra + content[-2:] + b"trailer")
+    assert alike(decode_photo(padded).pixels, LEFT)
