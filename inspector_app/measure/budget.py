@@ -9,6 +9,7 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.quantity import Contribution
+from inspector_app.core.refusal import Refusal
 from inspector_app.core.rig import Rig
 from inspector_app.stereo.reconstruction import Reconstruction
 
@@ -21,6 +22,7 @@ BASELINE = "Calibration: baseline"
 FOCAL_LENGTH = "Calibration: focal length"
 OTHER_CALIBRATION = "Calibration: the rest"
 MISALIGNMENT = "Calibration: drift"
+FAILED_CHECK = "Calibration: failed verification"
 UNCOVERED = "Calibration: beyond the board"
 
 _CALIBRATE = "Calibrate with the wizard, on a flat board whose pitch you have measured."
@@ -34,6 +36,7 @@ _REMEDIES = {
     FOCAL_LENGTH: "Calibrate with more views in which the board is strongly tilted.",
     OTHER_CALIBRATION: "Calibrate with more views, at the working distance and in every corner.",
     MISALIGNMENT: "The cameras have moved a little since they were calibrated: calibrate again.",
+    FAILED_CHECK: "Measure the board's pitch, calibrate again, and verify the new rig.",
     UNCOVERED: "Move the defect towards the middle, or calibrate with the board in the corners.",
 }
 # Rows are never found to agree better than this, even under an exact calibration.
@@ -47,6 +50,11 @@ def contributions(*parts: tuple[str, float]) -> tuple[Contribution, ...]:
     variances: dict[str, float] = {}
     for label, standard in parts:
         variances[label] = variances.get(label, 0.0) + float(standard) ** 2
+    if not np.isfinite(sum(variances.values())):
+        raise Refusal(
+            "No uncertainty can be stated here.",
+            "Measure nearer the middle of the photo, or calibrate again.",
+        )
     return tuple(
         Contribution(label, variance**0.5, _REMEDIES[label])
         for label, variance in variances.items()
@@ -81,6 +89,8 @@ def calibration_errors(
         modes = [
             (label, other.triangulate(*pixels) - points_mm) for label, other in _other_rigs(rig)
         ]
+    if error := failed_verification(rig):
+        modes.append((FAILED_CHECK, error * points_mm))
     parallax = frame.disparity_of(points_mm) - frame.disparity_at_infinity
     per_px_mm = points_mm / parallax[:, None]
     # What moved the rows may have moved the columns as much, which no pair can show.
@@ -91,6 +101,12 @@ def calibration_errors(
         beyond = [-cv2.pointPolygonTest(covered, xy, True) for xy in rig.left.project(points_mm)]
         modes.append((UNCOVERED, _EXTRAPOLATION * np.maximum(beyond, 0)[:, None] * per_px_mm))
     return CalibrationErrors(points_mm, modes)
+
+
+def failed_verification(rig: Rig) -> float:
+    """Return the relative error of the rig's last verification if that failed, or else 0."""
+    last = rig.verifications[-1] if rig.verifications else None
+    return 0.0 if last is None or last.passed else abs(last.measured_mm / last.known_mm - 1)
 
 
 @lru_cache(maxsize=4)

@@ -74,9 +74,23 @@ _FORMULAS: dict[str, dict[str, tuple[Formula, str]]] = {
 def measure_points(
     reconstruction: Reconstruction, annotation: Annotation, rig_uncertainty: float
 ) -> Measurement:
+    spots = locate_marks(reconstruction, annotation)
+    return measure_spots(reconstruction, annotation, spots, rig_uncertainty)
+
+
+def locate_marks(reconstruction: Reconstruction, annotation: Annotation) -> list[Spot]:
     marks = np.array(annotation.points, float)
     _require_a_figure(annotation.tool, marks)
-    spots = [_locate(reconstruction, marks, index) for index in range(len(marks))]
+    return [_locate(reconstruction, marks, index) for index in range(len(marks))]
+
+
+def measure_spots(
+    reconstruction: Reconstruction,
+    annotation: Annotation,
+    spots: Sequence[Spot],
+    rig_uncertainty: float,
+) -> Measurement:
+    marks = np.array(annotation.points, float)
     points_mm = np.array([spot.point_mm for spot in spots])
     calibration = budget.calibration_errors(reconstruction, points_mm, rig_uncertainty)
     quantities = {
@@ -114,6 +128,8 @@ def _require_a_figure(tool: str, marks: Array) -> None:
         raise Refusal("The plane's three points lie in a line.", "Spread them round the defect.")
     if tool == "area" and outlines.crosses_itself(marks):
         raise Refusal("The polygon crosses itself.", "Mark its corners in order round the edge.")
+    if tool == "area" and outlines.area(marks) < 0.5 * np.ptp(marks, axis=0).max():
+        raise Refusal("The polygon's corners lie in a line.", "Mark them round the area.")
 
 
 def _locate(reconstruction: Reconstruction, marks: Array, index: int) -> Spot:

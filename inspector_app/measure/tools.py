@@ -1,10 +1,14 @@
 """The one entry to every measuring tool."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from inspector_app.core.refusal import Refusal
 from inspector_app.measure.annotation import DEFAULT_RIG_UNCERTAINTY, Annotation
 from inspector_app.measure.box import measure_box
+from inspector_app.measure.budget import failed_verification
+from inspector_app.measure.line_profile import measure_profile
 from inspector_app.measure.measurement import Measurement
 from inspector_app.measure.point_tools import measure_points
 from inspector_app.stereo.reconstruction import Reconstruction
@@ -22,11 +26,17 @@ def measure_annotation(
         )
     try:
         _require_on_photo(annotation, reconstruction.pair.left.size)
-        if annotation.tool == "box":
-            return measure_box(reconstruction, annotation, rig_uncertainty)
-        return measure_points(reconstruction, annotation, rig_uncertainty)
+        tool = {"box": measure_box, "profile": measure_profile}.get(annotation.tool, measure_points)
+        result = tool(reconstruction, annotation, rig_uncertainty)
     except Refusal as refusal:
         return Measurement(annotation.tool, refused=str(refusal))
+    if error := failed_verification(reconstruction.rectification.rig):
+        note = (
+            f"This rig failed its last verification by {100 * error:.2g} %, "
+            "and every interval allows for that. Calibrate again."
+        )
+        return replace(result, notes=(*result.notes, note))
+    return result
 
 
 def _require_on_photo(annotation: Annotation, size: tuple[int, int]) -> None:

@@ -48,14 +48,15 @@ def _verdict(measurement: Measurement, limit: Limit) -> Verdict:
         cause = measurement.refused or measurement.withheld.get(limit.quantity)
         return Verdict(limit, "undecided", cause or f"There is no {limit.quantity} to judge.")
     side = "minimum" if limit.lower else "limit"
+    bound = f"{limit.value:g}{'' if quantity.unit == 'deg' else ' '}{quantity.unit_text}"
     within, beyond = high <= limit.value, low > limit.value
     if limit.lower:
         within, beyond = low >= limit.value, high < limit.value
     if within:
-        return Verdict(limit, "pass", f"{shown} meets the {side} of {limit.value:g}.")
+        return Verdict(limit, "pass", f"{shown} meets the {side} of {bound}.")
     if beyond:
-        return Verdict(limit, "fail", f"{shown} breaks the {side} of {limit.value:g}.")
-    return Verdict(limit, "undecided", f"{shown} may lie on either side of {limit.value:g}.")
+        return Verdict(limit, "fail", f"{shown} breaks the {side} of {bound}.")
+    return Verdict(limit, "undecided", f"{shown} may lie on either side of {bound}.")
 
 
 def _sound_metal_verdict(detection_limit_mm: float, limit: Limit) -> Verdict:

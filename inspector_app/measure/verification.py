@@ -31,12 +31,16 @@ def verify(
     """
     if not (known_mm > 0 and known_u95_mm >= 0):
         raise Refusal("The known length must be more than 0.", "Give it in millimetres.")
-    measurement = measure_annotation(reconstruction, Annotation("length", tuple(ends_xy)))
+    rig = reconstruction.rectification.rig
+    # An earlier failure widens every interval, and must not help this check to pass.
+    frame = replace(reconstruction.rectification, rig=replace(rig, verifications=()))
+    measurement = measure_annotation(
+        replace(reconstruction, rectification=frame), Annotation("length", tuple(ends_xy))
+    )
     length = measurement.quantities.get("length")
     if length is None or measurement.points_mm is None:
         cause = measurement.refused or measurement.withheld["length"]
         raise Refusal("The length could not be measured.", cause)
-    rig = reconstruction.rectification.rig
     marking = _MARKING_PX * np.linalg.norm(measurement.points_mm[:, 2]) / rig.left.matrix[0, 0]
     u95 = float(np.linalg.norm([length.u95, 2 * marking, known_u95_mm]))
     passed = abs(length.value - known_mm) <= u95
