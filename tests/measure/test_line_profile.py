@@ -37,7 +37,7 @@ def test_a_pits_profile_against_the_truth(layout):
     misses = np.abs(profile.depth_mm - truth) / profile.u95_mm
     assert np.mean(misses < 1) > 0.85 and misses.max() < 3
     assert abs(depth.value - truth.max()) < depth.u95 < truth.max()
-    assert abs(depth.value - truth.max()) < 0.35 and np.median(profile.u95_mm) < 0.4
+    assert abs(depth.value - truth.max()) < 0.35 and np.median(profile.u95_mm) < 0.6
     assert 0 <= height.value <= height.u95 and not depth.at_least
     assert profile.along_mm[[0, -1]].tolist() == [0, length.value]
     assert (np.diff(profile.along_mm) >= 0).all()

@@ -96,7 +96,7 @@ def test_a_point_on_a_needles_tip_takes_the_needle():
     result = measure(scene, "point", scene.rig.left.project(tip_mm))
     assert result.refused is None
     z = result.quantities["z"]
-    behind_mm = scene.surface_at(scene.rig.left.project(tip_mm) + [8, 0])[0][2] - tip_mm[2]
+    behind_mm = scene.surface_at(np.add(scene.rig.left.project(tip_mm), (8, 0)))[0][2] - tip_mm[2]
     assert abs(z.value - tip_mm[2]) < min(1.5 * z.u95, behind_mm / 3)
 
 
