@@ -59,8 +59,8 @@ class ProfilePlot(Plot):
         }
         for name, curve in values.items():
             # Each pixel is a short step, so that a needle one pixel wide shows between two voids.
-            places = (np.arange(len(curve))[:, None] + [-0.3, 0.3]).ravel()
-            self.curves[name].setData(places, curve.repeat(2))
+            ends = (np.arange(len(curve))[:, None] + [-0.3, 0.3]).ravel()
+            self.curves[name].setData(ends, curve.repeat(2))
         self.legend["True"].setVisible(truth is not None)
         classes = review.classes[line]
         places = np.flatnonzero(classes)

@@ -68,7 +68,7 @@ class SourcePanel(QWidget):
         if scores is None:
             return
         columns = [_score_texts(evaluation) for evaluation in scores]
-        lines = [("", "Before", "After")]
+        lines: list[tuple[str, ...]] = [("", "Before", "After")]
         lines += [(name, *(texts.get(name, "–") for texts in columns)) for name in columns[1]]
         for index, line in enumerate(lines):
             for place, text in enumerate(line):

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,7 @@ class ReviewWorkspace(QWidget):
         self.diagnosis.link(self.comparison)
         for view, name in ((self.diagnosis, "Diagnosis"), (self.comparison, "Comparison")):
             view.setAccessibleName(name)
-            view.overlays.append(lambda painter, view=view: self._draw_cursor(view, painter))
+            view.overlays.append(partial(self._draw_cursor, view))
             view.hovered.connect(self._read)
             view.clicked.connect(self._place_cursor)
         self.cloud.setAccessibleName("3D cloud")

@@ -63,8 +63,8 @@ def _in_left_tones(left: Array, right: Array, disparity: Array) -> Array:
     usual = np.median(lift)
     zones = (rows * _ZONES // left.shape[0]) * _ZONES + partners * _ZONES // left.shape[1]
     extra = np.bincount(zones, (lift - usual).clip(-12, 12), _ZONES**2)
-    extra /= np.bincount(zones, minlength=_ZONES**2) + 20
-    field = (usual + extra).reshape(_ZONES, _ZONES).astype(np.float32)
+    lifts = extra / (np.bincount(zones, minlength=_ZONES**2) + 20)
+    field = (usual + lifts).reshape(_ZONES, _ZONES).astype(np.float32)
     return cv2.addWeighted(right, gain, cv2.resize(field, left.shape[::-1]), 1, 0, dtype=cv2.CV_8U)
 
 
@@ -120,4 +120,4 @@ def mismatch(left: Array, right: Array, x: int, y: int, disparity: float) -> int
     plane, partner, row = MATCHED_PLANES * (halves & 1), _u(halves >> 1), _u(y)
     grey = np.int32(left[GREY, row, _u(x)]) - np.int32(right[_u(plane + GREY), row, partner])
     slope = np.int32(left[SLOPE_X, row, _u(x)]) - np.int32(right[_u(plane + SLOPE_X), row, partner])
-    return int(min(abs(grey), 12) + min(abs(slope), 6))
+    return min(abs(int(grey)), 12) + min(abs(int(slope)), 6)

@@ -70,9 +70,11 @@ def find_owners(cues: Cues, dense: Array, known: Array, suspect: Array, jump: fl
     return Owners(cv2.medianBlur(owner, 3), gain, verified)
 
 
-@intrinsic
-def _count_bits(typing_context: Any, byte: Any) -> Any:
+def _population_count(typing_context: Any, byte: Any) -> Any:
     return byte(byte), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+_count_bits: Any = intrinsic(_population_count)
 
 
 @inline
@@ -158,9 +160,9 @@ def _vote_rows(
                 # Matchers fatten what is near, so a tie goes to the farther surface.
                 cost += total * (int(rivals[k] > own + 3) + int(rivals[k] > own - 3)) // 2
                 if k == 0:
-                    own_cost = cost
+                    own_cost = int(cost)
                 if cost < least:
-                    least, winner, winner_halves = cost, rivals[k], 2 * x - partner
+                    least, winner, winner_halves = int(cost), rivals[k], 2 * x - partner
                 if own_cost < _SETTLED_COST * total:
                     break
 

@@ -36,8 +36,8 @@ def check_fit(left: Array, right: Array, disparity: Array) -> None:
     rows, columns = rows[chosen], columns[chosen]
     given = disparity[rows, columns].clip(-1e9, 1e9)
     if min(height, width) > 2 * _SIDE:
-        greys = (i if i.ndim == 2 else i[..., 1] for i in (left, right))
-        _compare(*greys, rows, columns, given)
+        ours, theirs = (i if i.ndim == 2 else i[..., 1] for i in (left, right))
+        _compare(ours, theirs, rows, columns, given)
     if (usual := np.median(np.abs(given))) >= width:
         raise Refusal(
             f"The disparity map's values are about {usual:.0f}, more than the photos' width of "

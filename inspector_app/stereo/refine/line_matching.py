@@ -186,7 +186,7 @@ def _sum_piece(
             if cover <= 0 or not start <= along < stop:
                 continue
             weight = np.float32(min(cover, 1) * (_ANCHOR_WEIGHT if abs(along - anchor) < 2 else 1))
-            total, scale = total + weight, weight / (np.float32(6) * limit)
+            total, scale = total + float(weight), weight / (np.float32(6) * limit)
             first, end = min(max(high - x, 0), levels), max(min(width + high - x, levels), 0)
             grey = np.float32(left[GREY, y, x])
             gx, gy = np.float32(left[SLOPE_X, y, x]), np.float32(left[SLOPE_Y, y, x])

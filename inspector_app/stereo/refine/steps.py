@@ -88,7 +88,8 @@ def _count_steps(grey: Array, dense: Array, jump: float) -> tuple[int, int]:
                     here = rival = 0
                     for k in range(-3, 4):
                         ahead = np.int64(grey[y + k * dy, x + k * dx])
-                        contrast = abs(ahead - np.int64(grey[y + (k - 1) * dy, x + (k - 1) * dx]))
+                        behind = np.int64(grey[y + (k - 1) * dy, x + (k - 1) * dx])
+                        contrast = abs(int(ahead - behind))
                         if k == 0:
                             here = contrast
                         elif abs(k) > 1:

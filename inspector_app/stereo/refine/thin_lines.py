@@ -86,9 +86,9 @@ def _seed_cells(
                     for place in range(6):
                         at = y * width + x
                         centre = np.int64(flat[np.uint64(at + probes[angle, place, 0])])
-                        a = centre - np.int64(flat[np.uint64(at + probes[angle, place, 1])])
-                        b = centre - np.int64(flat[np.uint64(at + probes[angle, place, 2])])
-                        contrast = min(sign * a, sign * b)
+                        one = centre - np.int64(flat[np.uint64(at + probes[angle, place, 1])])
+                        other = centre - np.int64(flat[np.uint64(at + probes[angle, place, 2])])
+                        contrast = int(min(sign * one, sign * other))
                         total, weakest = total + contrast, min(weakest, contrast)
                     strength = (total + 3 * weakest) / 9
                     if strength > seed[0]:
