@@ -15,13 +15,12 @@ from inspector_app.stereo.refine.cues import mismatch_map, prepare_cues
 from inspector_app.stereo.refine.edge import REACH, find_owners
 from inspector_app.stereo.refine.line_bodies import Role
 from inspector_app.stereo.refine.small_object import find_thin_objects
-from inspector_app.stereo.refine.uniform_region import Distortion, find_distortion
+from inspector_app.stereo.refine.uniform_region import blank_in, find_distortion
 
 # A value this near to what the evidence says is right already, and stays.
 _TOLERANCE_PX = 0.45
 # From this burden of proof on, only a clear verdict of the right photo changes a value.
 _TRUSTED = 5
-_CANNY_THRESHOLDS = 25, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,38 +37,38 @@ def diagnose(
 ) -> Diagnosis:
     """Diagnose a float32 map that has some values. `exempt` voids have a known cause, and stay."""
     progress(0, "Diagnosing")
-    known, dense = ~np.isnan(raw), steps.bridged(raw)
-    cues = prepare_cues(left, right, raw)
-    low, high = np.percentile(dense[::8, ::8], [1, 99])
-    jump = max(1.0, float(high - low) / 100)
-    suspect = steps.grown((steps.steps_in(dense, jump) | ~known) & ~exempt, REACH) & ~exempt
-    owners = find_owners(cues, dense, known, suspect, jump)
-    nearest, hidden = steps.seen_from_right(owners.disparity)
-    costs = mismatch_map(cues, owners.disparity)
-
-    def fit_uniform_regions() -> tuple[Array, Distortion]:
-        edges = cv2.Canny(cv2.GaussianBlur(cues.left_grey, (3, 3), 0), *_CANNY_THRESHOLDS)
-        blank = ~steps.grown(edges > 0, 2)
-        return blank, find_distortion(cues, dense, owners.disparity, costs, owners.verified, blank)
-
-    progress(0.5, "Looking for thin objects and distorted regions")
-    # Each of the two searches has serial stretches, which the other fills.
+    # Each step has serial stretches, which one running beside it fills.
     with ThreadPoolExecutor(1) as beside:
-        uniform = beside.submit(fit_uniform_regions)
+        preparing = beside.submit(prepare_cues, left, right, raw)
+        known, dense = ~np.isnan(raw), steps.bridged(raw)
+        low, high = np.percentile(dense[::8, ::8], [1, 99])
+        jump = max(1.0, float(high - low) / 100)
+        suspect = steps.grown((steps.steps_in(dense, jump) | ~known) & ~exempt, REACH) & ~exempt
+        cues = preparing.result()
+        blanks = beside.submit(blank_in, cues.left_grey)
+        alignment = beside.submit(steps.step_alignment, cues.left_grey, dense, jump)
+        owners = find_owners(cues, dense, known, suspect, jump)
+        costs, blank = mismatch_map(cues, owners.disparity), blanks.result()
+
+        progress(0.5, "Looking for thin objects and distorted regions")
+        evidence = owners.disparity, costs, owners.verified, blank
+        fitting = beside.submit(find_distortion, cues, dense, *evidence)
+        nearest, hidden = steps.seen_from_right(owners.disparity)
         near_step = steps.grown(steps.steps_in(owners.disparity, 2 * jump), REACH)
         doubtful = (near_step | steps.grown((cv2.blur(costs, (3, 3)) > 7) | ~known, 2)) & ~exempt
         thin = find_thin_objects(cues, raw, owners.disparity, nearest, doubtful)
-        blank, distortion = uniform.result()
+        front = cv2.dilate(owners.disparity, np.ones((4 * REACH + 1,) * 2, np.uint8))
+        near_known = steps.grown(known, 2 * REACH)
+        distortion = fitting.result()
 
-    found = Diagnosis(np.zeros(raw.shape, np.uint8), raw.copy(), np.zeros(raw.shape, np.uint8))
-    front = cv2.dilate(owners.disparity, np.ones((4 * REACH + 1,) * 2, np.uint8))
+    found = Diagnosis(np.zeros(raw.shape, np.uint8), np.empty_like(raw), np.zeros_like(costs))
     over_rows(
         _classify_rows,
         len(raw),
-        *(raw, sigma, exempt, steps.grown(known, 2 * REACH), blank, near_step, front, hidden),
+        *(raw, sigma, exempt, near_known, blank, near_step, front, hidden),
         *(owners.disparity, owners.gain, owners.verified, thin.role, thin.disparity),
         *(distortion.distorted, distortion.fitted),
-        *(jump, _burden_of_proof(steps.step_alignment(cues.left_grey, dense, jump))),
+        *(jump, _burden_of_proof(alignment.result())),
         *(found.classes, found.disparity, found.origin),
     )
     return found

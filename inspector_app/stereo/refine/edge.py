@@ -65,7 +65,7 @@ def find_owners(cues: Cues, dense: Array, known: Array, suspect: Array, jump: fl
 
     # The first round only has to bring the right surfaces near: one pixel in four will do.
     rough = vote(dense, known, suspect, max(10, round(np.sqrt(dense.size) / 80)), 2)
-    tested = suspect & (grown(cv2.absdiff(rough, dense) > jump, 3) | ~known)
+    tested = suspect & grown(cv2.absdiff(rough, dense) > jump, 3)
     owner = vote(rough, verified.copy(), tested, 4, 1)
     return Owners(cv2.medianBlur(owner, 3), gain, verified)
 

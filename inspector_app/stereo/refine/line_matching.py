@@ -110,7 +110,7 @@ def _match(
     totals, least = np.empty(levels, np.float32), np.full(levels, 2 * weight, np.float32)
     tilts, steepest = np.zeros(levels, np.int32), min(int(length / 3), 32, levels // 4)
     for tilt in range(-steepest, steepest + 1):
-        if abs(tilt) > 8 and tilt & 1:
+        if tilt % (1 + abs(tilt) // 8):
             continue
         edge = abs(tilt) // 2 + 1
         count, kept, kept_tilts = levels - 2 * edge, least[edge:], tilts[edge:]

@@ -13,6 +13,7 @@ _SPAN_CELLS = 8  # how far a fit reaches through one colour
 _COLOUR_STEP = 5.6  # the change of colour that cuts a link to 1/e
 _USUAL_SCATTER_PX, _OUTLIER_PX = 0.3, 0.5
 _SMOOTH_PX = 0.05  # a smooth curve scatters this much about its local mean
+_CANNY_THRESHOLDS = 32, 64
 _WIDE_CELLS = 11
 
 
@@ -22,6 +23,13 @@ class Distortion:
 
     distorted: Array  # the surface here is better told by the fit than by the match
     fitted: Array
+
+
+def blank_in(grey: Array) -> Array:
+    """Return the pixels that are away from every Canny edge. Half size finds them as well."""
+    edges = cv2.Canny(cv2.pyrDown(grey), *_CANNY_THRESHOLDS)
+    near = cv2.dilate(edges, np.ones((3, 3), np.uint8))
+    return cv2.resize(near, grey.shape[::-1], interpolation=cv2.INTER_NEAREST) == 0
 
 
 def find_distortion(
