@@ -11,6 +11,7 @@ from inspector_app.core.progress import Progress, silent
 from inspector_app.stereo.disparity_map import Deviation, DisparityMap, Origin
 from inspector_app.stereo.maps import enlarged, filled_along_rows
 from inspector_app.stereo.row_alignment import align_rows
+from inspector_app.stereo.subpixel.blanks import unborrowed
 from inspector_app.stereo.subpixel.evidence import Octaves, correction, octaves
 from inspector_app.stereo.subpixel.gloss import gloss_sigma
 from inspector_app.stereo.subpixel.warping import softened, warped
@@ -56,11 +57,14 @@ def polish(
     progress(0.5, "Refining to sub-pixel")
     # Only the second change is averaged, which gives back the curvature that the first took off.
     seen = seen_from_left(surface)
-    _, change, variance = widened(surface, *correction(own, seen, usable), _STEPS)
+    change, narrow_variance = correction(own, seen, usable)
+    _, change, variance = widened(surface, change, narrow_variance, _STEPS)
     surface = _moved(surface, change, variance)
 
     def sigmas() -> Array:
-        total = _TWO_PASSES * variance + gloss_sigma(own, seen, usable) ** 2 + _LEAST_SIGMA_PX**2
+        own_variance = unborrowed(variance, narrow_variance, _STEPS, left.grey, own.details[0])
+        gloss = gloss_sigma(own, seen, usable)
+        total = _TWO_PASSES * own_variance + gloss**2 + _LEAST_SIGMA_PX**2
         return enlarged(np.sqrt(total), start.shape, 1.0, np.inf)
 
     sigma, disparity, thin = together(

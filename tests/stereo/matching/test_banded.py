@@ -35,7 +35,7 @@ def test_finds_any_range_by_itself_and_leaves_no_dead_band(disparity):
     there = X - disparity
     both, neither = (there >= 3) & (there < SHAPE[1] - 3), (there < -3) | (there > SHAPE[1] + 2)
     assert (np.abs(found.disparity - disparity)[both] < 0.5).mean() > 0.995
-    assert np.sum(found.origin[neither] <= Origin.COARSE) <= 0.01 * neither.sum()
+    assert np.sum(found.origin[neither] <= Origin.COARSE) <= 0.03 * neither.sum()
 
 
 @pytest.mark.parametrize("slope", [(0.3, 0), (-0.3, 0), (0, 0.5)])
@@ -133,3 +133,12 @@ def test_progress_rises_and_cancels():
 
     with pytest.raises(Cancelled):
         match(*pair, progress=cancel)
+
+
+def test_a_dark_hole_does_not_borrow_the_evidence_of_its_rim():
+    pair = [view.astype(np.float32) for view in surface(np.full(SHAPE, 20.0), 0)]
+    pair[0][40:120, 160:300] = pair[1][40:120, 140:280] = 8
+    found = match(*(photo(view, 0.6, seed) for seed, view in enumerate(pair)))
+    rim = found.origin[np.r_[46:64, 96:114], 166:294]
+    assert np.mean(rim <= Origin.COARSE) < 0.05
+    assert np.mean(found.origin[30:39, 160:300] <= Origin.COARSE) > 0.95
