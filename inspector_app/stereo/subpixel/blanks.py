@@ -26,6 +26,7 @@ def unborrowed(
     contrast, brightness = cv2.blur(np.abs(detail[::2, ::2]), (3, 3)), grey[::2, ::2].copy()
     blank = contrast < cv2.dilate(contrast, _REACH) // _BLANK_RATIO
     dark = brightness < cv2.dilate(brightness, _REACH) // _DARK_RATIO
-    beyond = cv2.dilate(cv2.erode(variance, np.ones((5, 5), np.uint8)), _REACH)
+    # Only blank cells speak for the blank beyond a rim.
+    beyond = cv2.dilate(cv2.erode(variance * blank, np.ones((5, 5), np.uint8)), _REACH)
     beyond[dark & (beyond > _TEXTURED_VARIANCE)] = _UNKNOWN_VARIANCE
     return np.where(blank, np.maximum(beyond, variance), variance)
