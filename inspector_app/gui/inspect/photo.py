@@ -10,7 +10,7 @@ from inspector_app.gui.inspect import photo_marks, shapes, wording
 from inspector_app.gui.inspect.loupe import draw_loupe, find_match
 from inspector_app.gui.inspect.marking import OUTLINE, PAN, Marking
 from inspector_app.gui.model import Model
-from inspector_app.gui.views.drawing import SELECTED, UNSELECTED, draw_line
+from inspector_app.gui.views.drawing import SELECTED, UNSELECTED, above, draw_line, draw_tag
 from inspector_app.gui.views.image_view import CLICK_REACH, ImageView, cursor_xy
 
 _GRIP_REACH = 8
@@ -147,14 +147,14 @@ class PhotoEditor(ImageView):
             screen_xy, colour = self.to_screen(mark.points), SELECTED if selected else UNSELECTED
             if mark is entry.annotation:
                 photo_marks.draw_findings(painter, self, entry.result, colour, selected)
-                labels.append((mark.tool, screen_xy, wording.tag(entry, selected), colour))
+                labels.append((wording.tag(entry, selected), above(screen_xy), colour))
             photo_marks.draw_shape(painter, mark.tool, screen_xy, colour)
             if selected and marking.tool != OUTLINE:
                 handles = shapes.handles(mark.tool, screen_xy)
                 photo_marks.draw_handles(painter, handles, marking.active_handle)
         taken: list[QRectF] = []
         for label in reversed(labels):
-            photo_marks.draw_label(painter, *label, taken)
+            draw_tag(painter, *label, taken)
 
     def _draw_gesture(self, painter: QPainter) -> None:
         marking = self._marking

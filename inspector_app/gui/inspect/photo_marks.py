@@ -1,7 +1,7 @@
 """Painting annotations and their results on the photo."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QLineF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from inspector_app.core.arrays import Array
@@ -11,7 +11,6 @@ from inspector_app.gui.views.drawing import (
     SELECTED,
     draw_dots,
     draw_line,
-    draw_tag,
     polygon,
 )
 from inspector_app.gui.views.image_view import ImageView
@@ -53,15 +52,3 @@ def draw_findings(
         for pen in (QPen(QColor(0, 0, 0, 150), 4), QPen(QColor(DEEPEST), 2)):
             painter.setPen(pen)
             painter.drawLines([QLineF(x - 5, y, x + 5, y), QLineF(x, y - 5, x, y + 5)])
-
-
-def draw_label(
-    painter: QPainter, tool: str, screen_xy: Array, text: str, colour: str, taken: list[QRectF]
-) -> None:
-    if tool in ("box", "area"):
-        above = np.array([screen_xy[:, 0].mean(), screen_xy[:, 1].min()])
-    elif len(screen_xy) == 2:
-        above = screen_xy.mean(axis=0)
-    else:
-        above = screen_xy[screen_xy[:, 1].argmin()]
-    draw_tag(painter, text, above, colour, taken)

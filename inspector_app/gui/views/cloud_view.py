@@ -14,6 +14,7 @@ from inspector_app.gui.views.cloud_render import render
 from inspector_app.gui.views.drawing import (
     SELECTED,
     Scale,
+    above,
     draw_dots,
     draw_line,
     draw_scale,
@@ -171,5 +172,4 @@ class CloudView(QWidget):
                 draw_dots(painter, screen_xy, mark.colour, 3.5)
         taken: list[QRectF] = []
         for mark, screen_xy in reversed(paths):
-            top = np.array([screen_xy[:, 0].mean(), screen_xy[:, 1].min()])
-            draw_tag(painter, mark.label, top, mark.colour, taken)
+            draw_tag(painter, mark.label, above(screen_xy), mark.colour, taken)

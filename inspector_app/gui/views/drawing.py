@@ -94,6 +94,11 @@ def draw_tag(
     painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
 
 
+def above(screen_xy: Array) -> Array:
+    """Return where a path's tag covers none of it."""
+    return np.array([screen_xy[:, 0].mean(), screen_xy[:, 1].min()])
+
+
 def draw_scale(painter: QPainter, scale: Scale) -> None:
     """Draw a colour bar with its numbers in the view's lower left corner."""
     view, metrics = painter.window(), painter.fontMetrics()
