@@ -40,7 +40,7 @@ def box_sizes(
     ground, found = survey.ground, {}
     outline = defect.outline
     if defect.rim is not None:
-        found |= _outline_sizes(ground, defect.rim)
+        found |= _outline_sizes(ground, defect.rim, defect.reference_doubt_px)
     if floor is not None:
         found |= _depth_sizes(defect, floor, found["area"], ground)
     if ground.fit.shape == "cylinder":
@@ -105,13 +105,17 @@ def _flat_sizes(flat_mm: Array, ground: Ground) -> dict[str, Array]:
     return sizes
 
 
-def _outline_sizes(ground: Ground, rim: Rim) -> dict[str, tuple[float, Parts]]:
+def _outline_sizes(ground: Ground, rim: Rim, doubt_px: float) -> dict[str, tuple[float, Parts]]:
     rays = ground.frame.left.rays(rim.outline)
 
     def sizes_on(surface: Surface) -> dict[str, Array]:
         return _flat_sizes(surface.unroll(surface.intersect(rays)), ground)
 
     best, others = sizes_on(ground.fit.surface), [sizes_on(s) for s in ground.other_surfaces()]
+    if doubt_px:
+        # A rim that lies off the reference means that the reference may lean by as much.
+        lean = doubt_px * ground.mm_per_px(rim.outline[0]) / (best["width"] / 2)
+        others += [sizes_on(ground.fit.surface.moved(lean * tilt)) for tilt in np.eye(3)[1:]]
     outwards = rim.common_px[:, None] * outlines.outward_normals(rim.outline)
     wider, likely = (
         _flat_sizes(ground.flat_mm(xy), ground) for xy in (rim.outline + outwards, rim.likely)

@@ -12,7 +12,7 @@ from inspector_app.measure.fields import distance_to, grow, heaviest_region, shr
 from inspector_app.measure.hollow import Hollow, along_edge, disparity_of, fit_depth, fit_within
 from inspector_app.measure.rim import Rim, beyond, bowl_rim, colour_rim, drawn_rim, normal_scatter
 from inspector_app.measure.survey import Survey
-from inspector_app.measure.wall import rise_to_rim
+from inspector_app.measure.wall import rim_offset_px, rise_to_rim
 
 # Of 255: darker than this and without texture, nothing is there to see.
 _BLACK = 25
@@ -26,6 +26,7 @@ class Defect:
     kind: str
     rim: Rim | None = None
     hollow: Hollow | None = None
+    reference_doubt_px: float = 0.0  # how far its visible rim lies off the reference
     may_continue: bool = False  # faint signs of it run on beyond the outline
 
     @property
@@ -52,8 +53,10 @@ def find_defect(survey: Survey) -> Defect:
     elif defect.hollow and defect.kind != "stain":
         by_depth = defect.rim.is_smoothed
         doubts.refuse_reflections(survey, defect.hollow, has_own_colour=not by_depth)
-        if by_depth and doubts.may_continue(survey, defect.hollow, departures):
+        if by_depth and doubts.may_continue(survey, defect.hollow, departures, unusual):
             return replace(defect, may_continue=True)
+    if defect.rim and defect.kind != "hole" and ground.is_difficult and not defect.rim.is_smoothed:
+        return replace(defect, reference_doubt_px=rim_offset_px(survey, defect.rim.outline))
     return defect
 
 
@@ -126,7 +129,7 @@ def _within(survey: Survey, edge: ColourOutline, known: Hollow | None = None) ->
 
 def _trace_hole(survey: Survey, colours: Colours, seed: Array) -> ColourOutline | None:
     """Outline a hole by its colour and by where the photos differ, which takes in its wall."""
-    if survey.ground.comparison.is_faint:
+    if survey.ground.is_difficult:
         return None
     return colours.trace(
         seed, np.clip(_near(seed, 10 + np.sqrt(seed.sum()) / 10), -8, 1), survey.odds_of_no_metal()
@@ -193,7 +196,9 @@ def _is_real(survey: Survey, hollow: Hollow) -> bool:
 
 def _is_hole(survey: Survey, rim: Array, hollow: Hollow | None) -> bool:
     """Through a hole one sees darkness, something far behind, or two different things."""
-    ground, core = survey.ground, shrink(outlines.fill(rim, survey.box.shape), 2.5)
+    # Keep clear of the wall, which is metal even in a hole.
+    clearance = max(2.5, 0.16 * outlines.calipers(rim).min())
+    ground, core = survey.ground, shrink(outlines.fill(rim, survey.box.shape), clearance)
     if core.sum() < SMALLEST_AREA_PX or survey.evidence.usable[core].mean() < 0.5:
         return False
     disparity = disparity_of(survey, hollow.depth_mm) if hollow else ground.disparity
@@ -202,5 +207,8 @@ def _is_hole(survey: Survey, rim: Array, hollow: Hollow | None) -> bool:
         width_mm = outlines.calipers(ground.flat_mm(rim)).min()
         return hollow is not None and hollow.depth > 0.8 * width_mm
     sound = ground.agreement
-    dark = np.median(ground.comparison.patch.colour[core]) < _BLACK
+    brightness, usual = (np.median(ground.comparison.patch.colour[m][::5]) for m in (core, ground.sound))
+    if ground.is_brushed and brightness > 1.2 * usual:
+        return False  # a highlight, which also looks different to each eye
+    dark = brightness < _BLACK
     return bool(dark or found.contrast > 1.1 * sound.contrast * np.sqrt(1 - sound.correlation))

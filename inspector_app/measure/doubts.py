@@ -11,8 +11,6 @@ from inspector_app.measure.hollow import Hollow, disparity_of
 from inspector_app.measure.relief import window_mean
 from inspector_app.measure.survey import Survey
 
-# Texture that varies this much more across its grain than along it is brushed.
-_BRUSHED = 2.0
 # Shading that differs between the eyes by this log ratio is a reflection.
 _MIRROR = 0.04
 _FAINT_SCORE = 15.0
@@ -25,8 +23,7 @@ def refuse_reflections(survey: Survey, hollow: Hollow, *, has_own_colour: bool) 
     comparison, core = ground.comparison, shrink(inside, 3)
     ratio = comparison.warped_right(disparity_of(survey, hollow.depth_mm)) - comparison.patch.left
     gloss = np.std(window_mean(ratio * core, core, 3)[0][core]) if core.any() else 0.0
-    brushed = comparison.is_faint and comparison.streakiness(ground.sound) > _BRUSHED
-    if gloss > _MIRROR or (brushed and not has_own_colour):
+    if gloss > _MIRROR or (ground.is_brushed and not has_own_colour):
         raise Refusal(
             "The metal is too glossy here: its reflections would be taken for depth.", _MATTE_REMEDY
         )
@@ -42,7 +39,7 @@ def refuse_unless_sound(survey: Survey, departures: list[Departure], unusual: Ar
             "is plain, is seen by one camera only, or is an opening that runs out of the box.",
             "Draw the box round the whole defect, tilt the part, or dust it with matte speckle.",
         )
-    faint = survey.ground.comparison.is_faint
+    faint = survey.ground.is_difficult
     clear = DETECTION_SCORE if faint else 2 * DETECTION_SCORE
     if any(d.score > clear for d in departures) or (
         faint and unusual.mean() > 0.004 * survey.box.mean()
@@ -53,7 +50,7 @@ def refuse_unless_sound(survey: Survey, departures: list[Departure], unusual: Ar
         )
 
 
-def may_continue(survey: Survey, hollow: Hollow, departures: list[Departure]) -> bool:
+def may_continue(survey: Survey, hollow: Hollow, departures: list[Departure], unusual: Array) -> bool:
     """Tell whether a faint defect seems to run on beyond the outline that its depth gave."""
     ground, evidence, calipers = survey.ground, survey.evidence, outlines.calipers(hollow.outline)
     room = outlines.calipers(outlines.trace(survey.box))[calipers.argmax()]
@@ -61,6 +58,8 @@ def may_continue(survey: Survey, hollow: Hollow, departures: list[Departure]) ->
     if hollow.score < _FAINT_SCORE and 2.5 * calipers.min() < calipers.max() < 0.4 * room:
         return True
     outside = ~grow(outlines.fill(hollow.outline, survey.box.shape), 4)
+    if ground.is_difficult and (unusual & outside).sum() > max(0.4 * unusual.sum(), 25):
+        return True
     depths = -np.sign(hollow.depth) * evidence.about(ground.disparity)
     return any(
         depths[rest].sum() > 4 * np.sqrt(ground.noise * evidence.weight[rest].sum())

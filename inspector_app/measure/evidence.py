@@ -124,12 +124,14 @@ class Comparison:
     def is_faint(self) -> bool:
         return self.band is COARSE
 
-    def streakiness(self, mask: Array) -> float:
-        """Return how much more the texture varies across its grain than along it."""
+    def is_brushed(self, mask: Array) -> bool:
+        """Tell whether the texture varies much more across a grain than along it."""
         slopes = np.stack([slope(self.left)[mask][::3] for slope in (_slope_x, _slope_y)])
         slopes /= np.hypot(*slopes) + np.median(np.hypot(*slopes)) + 1e-9
         along, across = np.linalg.eigvalsh(slopes @ slopes.T)
-        return float(across / (along + 1e-9))
+        import os
+        if os.environ.get("G"): print("  streak %.1f"%(across/along),self.is_faint,end=" ")
+        return bool(across > (2 if self.is_faint else 3.5) * along)
 
     @cached_property
     def _grid(self) -> tuple[Array, Array]:

@@ -26,7 +26,7 @@ class Floor:
     deepest_xy: Array
     extra_volume_mm3: float  # beyond the bowl's
     unresolved_mm: float  # roughness too fine for the evidence to place
-    waviness_mm: float  # of the sound metal, over the defect's size
+    waviness_mm: float  # how far sound metal, and the rim, depart from the reference
     sheen_mm: float
     highlight_mm: float  # what a highlight may do to the deepest part
     hidden: bool  # the deepest part gave no evidence
@@ -76,7 +76,7 @@ def map_floor(survey: Survey, defect: Defect) -> Floor | None:
         np.array([columns[middle], rows[middle]], float),
         float(extra_mm.sum() * survey.pixel_mm**2),
         float(np.sqrt(unresolved)),
-        ground.waviness_px(size) * scale,
+        float(np.hypot(ground.waviness_px(size), defect.reference_doubt_px)) * scale,
         ground.sheen_px * scale,
         _highlight_mm(survey, hollow, core),
         bool(seen[lower].sum() < 0.4 * lower.sum()),

@@ -46,9 +46,18 @@ class Ground:
         """How alike the photos are on the sound metal, leaving none of it out for differing."""
         return self.comparison.agreement(self.disparity, shrink(grow(self.sound, 6), 6))
 
+    @cached_property
+    def is_brushed(self) -> bool:
+        return self.comparison.is_brushed(self.sound)
+
+    @property
+    def is_difficult(self) -> bool:
+        """Plain or brushed: reflections are then a large part of all that there is to match."""
+        return self.comparison.is_faint or self.is_brushed
+
     @property
     def sheen_px(self) -> float:
-        return FAINT_SHEEN_PX if self.comparison.is_faint else SHEEN_PX
+        return FAINT_SHEEN_PX if self.is_difficult else SHEEN_PX
 
     def points_mm(self, xy: Array) -> Array:
         """Return the points of the reference under patch pixels (..., 2)."""

@@ -74,7 +74,7 @@ def colour_rim(
     outline, doubt_px = edge.outline.copy(), np.zeros(len(edge.outline))
     for gap in _gaps(edge.sure):
         from_ends = np.minimum(np.arange(len(gap)), np.arange(len(gap))[::-1])
-        doubt_px[gap] = np.minimum(0.25 * from_ends, 1 + 0.05 * from_ends)
+        doubt_px[gap] = np.minimum(0.3 + 0.25 * from_ends, 1 + 0.05 * from_ends)
         if fit is not None and (bridge := _bridge(outline[gap], fit)) is not None:
             moved = _distances(bridge, outline[gap]).min(axis=1)
             outline[gap], doubt_px[gap] = bridge, np.hypot(0.6 * doubt_px[gap], 0.3 * moved)
@@ -83,7 +83,7 @@ def colour_rim(
     return _with_noise(
         outline,
         np.hypot(edge.scatter_px, 0.7 * doubt_px),
-        np.hypot(_COLOUR_EDGE_PX, 0.7 * doubt_px),
+        np.hypot(np.hypot(_COLOUR_EDGE_PX, 0.6 * edge.scatter_px), 0.7 * doubt_px),
     )
 
 

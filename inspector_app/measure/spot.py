@@ -10,7 +10,7 @@ from inspector_app.core.refusal import Refusal
 from inspector_app.measure.evidence import Cells, Evidence, compare
 from inspector_app.measure.fields import blur, grow, pixel_grid, robust_spread, shrink
 from inspector_app.measure.patch import Patch, cut_patch
-from inspector_app.measure.relief import smooth_relief
+from inspector_app.measure.relief import FAINT_SHEEN_PX, smooth_relief
 from inspector_app.measure.surface import quadratic_terms
 from inspector_app.stereo.reconstruction import Reconstruction
 
@@ -70,14 +70,19 @@ def locate(reconstruction: Reconstruction, photo_xy: Array) -> Spot:
         evidence = comparison.evidence(start).only(support)
         fits, chosen = _fit_windows(evidence, at, level)
     fit, smoothing = fits[chosen], _smoothing(fits, chosen, at_edge=at_edge)
-    near = np.linalg.norm(pixel_grid(patch.shape) - at, axis=2) <= 3
-    _require_evidence(evidence, near & support, np.hypot(fit.sigma[0], smoothing[0]))
+    # The support keeps clear of an edge, so a point on the edge rests on pixels a little way in.
+    near = support & (np.linalg.norm(pixel_grid(patch.shape) - at, axis=2) <= 3 + 5 * at_edge)
+    if comparison.is_faint or comparison.is_brushed(support):
+        smoothing[0] = np.hypot(smoothing[0], FAINT_SHEEN_PX)
+    _require_evidence(evidence, near, fit, smoothing[0], comparison.band.neighbourhood)
     disparity = level + fit.terms[0]
     point_mm, nearer_mm = patch.frame.points_mm(at, disparity + np.array([0, 1e-3]))
     if not np.isfinite(point_mm).all():
         raise Refusal("The point is too far away for this rig.", "Move the camera closer.")
-    slope_covariance = fit.covariance[1:3, 1:3] + np.diag(smoothing[1:3] ** 2)
-    normal, cone_deg = _normal(patch, at, disparity, fit.terms[1:3], slope_covariance)
+    # Gentle waves average out of a level but not out of a slope, so a normal stays more local.
+    local = fits[min(chosen, len(fits) - 2)]
+    slope_covariance = 1.3 * local.covariance[1:3, 1:3] + np.diag(smoothing[1:3] ** 2)
+    normal, cone_deg = _normal(patch, at, disparity, local.terms[1:3], slope_covariance)
     return Spot(
         point_mm,
         (nearer_mm - point_mm) / 1e-3,
@@ -85,7 +90,7 @@ def locate(reconstruction: Reconstruction, photo_xy: Array) -> Spot:
         float(smoothing[0]),
         normal if cone_deg <= _WIDEST_CONE_DEG else None,
         cone_deg,
-        patch.classes[near & support],
+        patch.classes[near],
     )
 
 
@@ -100,7 +105,7 @@ def _own_surface(patch: Patch, at: Array) -> tuple[Array, Array, bool]:
     Within two pixels of a depth edge, the surface meant is the near one.
     """
     start, distance = patch.start, np.linalg.norm(pixel_grid(patch.shape) - at, axis=2)
-    own, close = _pixel(patch, at), (distance <= 2.2) & patch.matched
+    own, close = _pixel(patch, at), (distance <= 2.5) & (patch.matched | grow(patch.matched, 1))
     if close.any() and start[close].max() > start[own] + 2 * _JUMP_PX:
         own = np.unravel_index(np.argmax(np.where(close, start, -np.inf)), start.shape)  # type: ignore[assignment]
     flooded = np.zeros(np.add(patch.shape, 2), np.uint8)
@@ -172,16 +177,20 @@ def _smoothing(fits: list[_Fit], chosen: int, *, at_edge: bool) -> Array:
     else:
         # The next window failed, so this one is near the surface's own scale.
         bias = np.hypot(fit.terms - fits[chosen + 1].terms, 0.7 * (fit.terms - narrower.terms))
+        # On a wall, texture a pixel or so away speaks for the point.
+        bias[0] = np.hypot(bias[0], 1.2 * np.linalg.norm((fit.terms - fits[-1].terms)[1:3]))
     return np.hypot(bias[:3], [0.15 * at_edge, 0, 0])
 
 
-def _require_evidence(evidence: Evidence, near: Array, sigma_px: float) -> None:
+def _require_evidence(evidence: Evidence, near: Array, fit: _Fit, bias_px: float, reach: float) -> None:
     if not evidence.usable[near].any():
         raise Refusal(
             "The point lies in glare, or outside one camera's view.",
             "Tilt the part or the light, and keep the point near the middle of both photos.",
         )
-    if sigma_px > _WORST_SIGMA_PX or not blur(evidence.weight, 4)[near].max() > 0:
+    # A wide window must not bridge a blank with the texture round it.
+    here, around = (blur(evidence.weight, size)[near].max() for size in (2 * reach, fit.window))
+    if np.hypot(fit.sigma[0], bias_px) > _WORST_SIGMA_PX or not here > 0.15 * around:
         raise Refusal(
             "There is too little texture at the point, or only one camera sees it.",
             "Add light, dust the surface with matte speckle, or face the surface more squarely.",
