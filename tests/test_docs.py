@@ -8,7 +8,7 @@ import inspector_app
 from inspector_app.cli.main import COMMANDS, main
 
 PAGES = ("commands.md", "python.md", "file-formats.md", "simulator.md", "cameras.md", "planning.md")
-PAGES += ("matching.md",)
+PAGES += ("matching.md", "review.md")
 
 
 def test_the_examples_run(pytestconfig, tmp_path, monkeypatch, qapp):
