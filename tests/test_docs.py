@@ -7,8 +7,18 @@ import shutil
 import inspector_app
 from inspector_app.cli.main import COMMANDS, main
 
-PAGES = ("commands.md", "python.md", "file-formats.md", "simulator.md", "cameras.md", "planning.md")
-PAGES += ("matching.md", "review.md")
+PAGES = (
+    "commands.md",
+    "python.md",
+    "file-formats.md",
+    "simulator.md",
+    "cameras.md",
+    "planning.md",
+    "matching.md",
+    "review.md",
+    "rig-files.md",
+    "calibrating.md",
+)
 
 
 def test_the_examples_run(pytestconfig, tmp_path, monkeypatch, qapp):

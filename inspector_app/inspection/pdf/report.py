@@ -164,7 +164,9 @@ def _figures(shot: Shot, entry: Entry) -> list[Block]:
     columns = [(0.0, captioned(close_up, "Photo", 50))]
     if result.depth_grid and result.depth_grid.depth_mm.size:
         depths = figures.depth_map(result.depth_grid, result.detection_limit_mm, 60, height)
-        columns.append((54, captioned(depths, "Depth, mm; grey: not measured", 60)))
+        on_pipe = result.reference and result.reference.shape == "cylinder"
+        caption = f"Depth, mm{', axis upright' if on_pipe else ''}; grey: not measured"
+        columns.append((54, captioned(depths, caption, 60)))
     if result.profile and result.profile.along_mm.size:
         left = 116 if len(columns) == 2 else 54
         plot = figures.profile_plot(result.profile, _WIDTH - left, height)
