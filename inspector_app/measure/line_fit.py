@@ -72,7 +72,18 @@ def fit_line(patch: Patch, ends_xy: Array, matcher_sigma: Callable[[Array], Arra
     if comparison.is_faint or comparison.streakiness(evidence.usable) > _STREAKY:
         # A reflection matches as well as metal does, at a depth of its own, cut off from the rest.
         known &= _joined_to_an_end(known)
+    smoothing = np.hypot(smoothing, _ringing(disparity, known))
     return LineFit(xy, disparity, noise, smoothing, sheen, _WINDOWS[chosen], known)
+
+
+def _ringing(disparity: Array, known: Array) -> Array:
+    """Beside a sharp bend all windows overshoot alike, which would raise a lip round every pit."""
+    if not known.any():
+        return np.zeros(len(known))
+    curve = np.interp(np.arange(len(known)), np.flatnonzero(known), disparity[known])
+    curve -= np.linspace(curve[0], curve[-1], len(curve))
+    bend = np.abs(curve - blur(curve[None], _WINDOWS[-1])[0])
+    return 0.4 * blur(bend[None], _WINDOWS[-1])[0]
 
 
 def _joined_to_an_end(known: Array) -> Array:
