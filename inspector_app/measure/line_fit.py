@@ -24,7 +24,6 @@ _JUMP_PX = 2.5
 _WORST_SIGMA_PX = 0.5
 # Evidence must lie at the place itself, where this window finds it; a wide one bridges gaps.
 _LOCAL, _WORST_LOCAL_SIGMA_PX = 2, 0.7
-_STREAKY = 2.5
 _AGREEMENT = 2.0
 _LEAST_COHERENCE = 0.35
 
@@ -69,7 +68,7 @@ def fit_line(patch: Patch, ends_xy: Array, matcher_sigma: Callable[[Array], Arra
     # What the matcher allows beyond noise is gloss, which no window averages away.
     gloss = np.sqrt(np.fmax(matcher_sigma(xy) ** 2 - (2 * sigmas[_LOCAL]) ** 2, 0))
     sheen = np.hypot(gloss, FAINT_SHEEN_PX if comparison.is_faint else SHEEN_PX)
-    if comparison.is_faint or comparison.streakiness(evidence.usable) > _STREAKY:
+    if comparison.is_faint or comparison.is_brushed(evidence.usable):
         # A reflection matches as well as metal does, at a depth of its own, cut off from the rest.
         known &= _joined_to_an_end(known)
     smoothing = np.hypot(smoothing, _ringing(disparity, known))

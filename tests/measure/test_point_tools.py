@@ -18,8 +18,6 @@ from tests.measure.rigged import matched, measure
 norm = np.linalg.norm
 # From the pit's middle to sound metal that every layout's two eyes see.
 ROUND_THE_PIT = np.array([[-48, -40], [46, -42], [47, 41], [-45, 43]])
-ON_THE_EDGE = pytest.mark.xfail(reason="A point on the very edge is refused.")
-BRIDGED = pytest.mark.xfail(reason="The widest window bridges a blank patch.")
 
 
 def true_answers(a, b, c, d, floor):
@@ -76,7 +74,7 @@ def test_a_rig_of_unknown_quality_widens_a_length_by_its_share():
 
 
 @pytest.mark.parametrize("side", [(1, 0), (-1, 0), (0, 1), (0, -1)])
-@pytest.mark.parametrize("reach_mm", [24.5, pytest.param(25, marks=ON_THE_EDGE)])
+@pytest.mark.parametrize("reach_mm", [24.5, 25])
 def test_a_point_at_a_parts_edge_takes_the_near_surface(side, reach_mm):
     part = scenes.Part(finish="rusty", size_mm=(50.0, 50.0), background_mm=40.0)
     scene = scenes.rendered(scenes.Scene(part, scenes.small_pit().rig))
@@ -113,9 +111,7 @@ def spoilt(level):
     return reconstruct(Pair(*photos), scene.rig)
 
 
-@pytest.mark.parametrize(
-    ("level", "cause"), [(255, "glare"), pytest.param(95, "texture", marks=BRIDGED)]
-)
+@pytest.mark.parametrize(("level", "cause"), [(255, "glare"), (95, "texture")])
 def test_a_point_without_evidence_is_refused_by_its_number(level, cause):
     result = measure_annotation(spoilt(level), Annotation("length", ((120, 200), (200, 120))))
     assert not result.quantities
