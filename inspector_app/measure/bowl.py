@@ -25,7 +25,7 @@ OUTLINE_POINTS = 128
 
 _ANGLES = np.linspace(-np.pi, np.pi, 257)
 _FRACTIONS = (1 - np.cos(np.linspace(0, np.pi, 81))) / 2
-_INSETS = np.linspace(-0.5, 1.1, 641)
+_INSETS = np.linspace(-0.5, 1.1, 641) + 0.00125  # none exactly on the rim
 _SHEARS = np.linspace(-1, 1, 21)
 # The lens and the comparison's band blur a rim by this much.
 _BLUR_PX = 0.6
@@ -109,16 +109,31 @@ def view_table(parameters: Array, blur_px: float) -> Array:
     Columns are the inset (1 - reach) where the ray enters; rows, how much that grows on its way
     down. The near wall of a steep pit is hidden behind its rim and the far one is stretched.
     """
-    entries = np.maximum.accumulate(
-        1 - _reach_at(parameters) - _SHEARS[:, None] * _FRACTIONS, axis=1
-    )
-    edges = np.append(_INSETS, 2 * _INSETS[-1] - _INSETS[-2]) - (_INSETS[1] - _INSETS[0]) / 2
-    table = np.array([np.interp(edges, entry, _FRACTIONS) for entry in entries], np.float32)
-    table = (table[:, 1:] + table[:, :-1]) / 2
+    table = np.empty((len(_SHEARS), len(_INSETS)), np.float32)
+    _first_meetings(1 - _reach_at(parameters), _FRACTIONS, _SHEARS, _INSETS, table)
     radius = np.exp(0.75 * parameters[LOG_HALF_WIDTH] + 0.25 * parameters[LOG_CAP])
     sigma = min(np.hypot(blur_px, _BLUR_PX) / radius / (_INSETS[1] - _INSETS[0]), 60)
     side = 2 * int(3 * sigma + 1) + 1
     return cv2.GaussianBlur(table, (side, 1), sigma, borderType=cv2.BORDER_REPLICATE)
+
+
+@kernel
+def _first_meetings(
+    wall: Array, fractions: Array, shears: Array, insets: Array, table: Array
+) -> None:
+    for row in range(len(shears)):
+        step, above, below = 0, 0.0, 0.0
+        for column in range(len(insets)):
+            # `below` is where a ray must enter to meet the wall at the depth fractions[step].
+            while below < insets[column] and step + 1 < len(fractions):
+                step += 1
+                above, below = below, wall[step] - shears[row] * fractions[step]
+            short = (
+                (below - insets[column]) / (below - above)
+                if below >= insets[column] and step
+                else 0.0
+            )
+            table[row, column] = fractions[step] - short * (fractions[step] - fractions[step - 1])
 
 
 def table_places(parameters: Array, xy: Array, drift_px: Array) -> Array:

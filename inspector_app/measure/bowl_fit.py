@@ -1,6 +1,8 @@
 """Fitting a bowl to the evidence. A few parameters use every pixel, so weak texture is enough."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -24,13 +26,37 @@ from inspector_app.measure.bowl import (
 from inspector_app.measure.evidence import Cells
 from inspector_app.measure.fields import values_at
 
-# How lobed an outline may be, relative to its size. The evidence chooses.
-_LOBINGS = (0.004, 0.015, 0.03, 0.055, 0.1)
-# Most rims are crisp. A soft or a steep one has to be shown by the evidence.
-_CRISP, _ANY_RIM = 0.15, 0.7
+# The second order is the ellipse itself, and fine lobes are smaller than coarse ones.
+_LOBE_SHARES = np.where(bowl.ORDERS == 2, 0.3, np.minimum(3 / bowl.ORDERS, 1) ** 1.5)
+_CRISP, _LEVEL_FLOOR = 0.15, 0.01
+# Prior spreads among which the evidence chooses: how lobed the outline is, whether the rim is
+# as the section has it, and whether the floor tilts. Each unusual choice must gain _CHARGE.
+_PRIOR_CHOICES: tuple[tuple[slice | list[int], Iterable[Array | float]], ...] = (
+    (slice(LOBES, None), [size * _LOBE_SHARES for size in (0.004, 0.015, 0.03, 0.055, 0.1)]),
+    ([LOG_SOFTNESS], (_CRISP, 0.7)),
+    ([TILT_X, TILT_Y], (_LEVEL_FLOOR, 0.2)),
+)
+_CHARGE = 5.0
 _ELONGATED = 2.6
 _RIM_POINT_PX = 0.7
 _GEOMETRY_PROBES = (1e-2, 1e-2, 1e-4, 1e-4, 1e-4, 1e-2, 1e-2)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A usual cross-section: the median and the log spread of its flatness, and its softness."""
+
+    flatness: float
+    flatness_spread: float
+    softness: float
+    growth: float  # its outline's size over that at half depth
+
+
+PIT = Section(2.7, 0.3, 1.0, 1.25)
+POCKET = Section(20.0, 0.7, 1.0, 1.0)
+# Bent metal has no creases: a rounded floor, and a rim that fades out.
+DENT = Section(2.0, 0.08, 3.0, 1.8)
+GOUGE = Section(2.1, 0.2, 1.0, 1.25)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +92,9 @@ class BowlFit:
         return self.parameters + np.vstack([steps, -steps])
 
 
-def first_guess(outline: Array, depth_mm: float, flatness: float, level_sigma_mm: float) -> BowlFit:
+def first_guess(
+    outline: Array, depth_mm: float, section: Section, level_sigma_mm: float
+) -> BowlFit:
     """Return the stadium that has an outline's moments, with a wide prior about it."""
     moments = cv2.moments(outline.astype(np.float32))
     scatter = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]])
@@ -79,82 +107,67 @@ def first_guess(outline: Array, depth_mm: float, flatness: float, level_sigma_mm
         half_width, half_length = 0.9 * half_width, 0.9 * half_length
         mean[SPINE], spread[SPINE] = half_length - 1.2 * half_width, 0.3 * half_length
         spread[BEND] = 0.1 * half_length
+        section = GOUGE if section is PIT else section
     mean[[LOG_CAP, LOG_HALF_WIDTH]] = np.log([half_length - mean[SPINE], half_width])
     spread[[LOG_CAP, LOG_HALF_WIDTH]] = 0.5
     spread[DEPTH] = 10 * abs(depth_mm) + 10
-    mean[LOG_FLATNESS], spread[LOG_FLATNESS] = np.log(flatness), 0.45 if flatness < 5 else 0.7
+    mean[[LOG_FLATNESS, LOG_SOFTNESS]] = np.log([section.flatness, section.softness])
+    spread[LOG_FLATNESS] = section.flatness_spread
     spread[LOG_SOFTNESS], spread[LEVEL] = _CRISP, max(level_sigma_mm, 1e-5)
-    spread[[TILT_X, TILT_Y]] = 0.01
-    spread[LOBES:] = _lobe_spread(0.03)
+    spread[[TILT_X, TILT_Y]] = _LEVEL_FLOOR
+    spread[LOBES:] = 0.03 * _LOBE_SHARES
     parameters = mean.copy()
     parameters[DEPTH] = depth_mm
     return BowlFit(parameters, np.diag(spread**2), mean, spread, np.inf)
 
 
-def improve(fit: BowlFit, readings: Readings, steps: int, *, learn: bool = True) -> BowlFit:
-    """Take damped Gauss-Newton steps. With `learn`, the evidence also chooses the priors."""
+def improve(fit: BowlFit, readings: Readings, steps: int) -> BowlFit:
+    """Take damped Gauss-Newton steps; on every other one the evidence also chooses the priors."""
     parameters, damping = fit.parameters, 0.0
     for step in range(steps):
         residual, slopes = _linearise(parameters, readings)
         normal, pull = slopes.T @ slopes, slopes.T @ residual
-        priors = _priors(fit.spread) if learn and step % 2 else [(fit.spread, 0.0)]
-        fit = min(
-            (_posterior(fit, parameters, normal, pull, residual, *prior) for prior in priors),
-            key=lambda tried: tried.cost,
-        )
+        posterior = partial(_posterior, fit.mean, parameters, normal, pull, residual @ residual)
+        fit = posterior(fit.spread)
+        for place, choices in _PRIOR_CHOICES if step % 2 else ():
+            fit = min(map(posterior, _varied(fit.spread, place, choices)), key=lambda f: f.cost)
         before = _misfit(fit, parameters, residual)
         precision = normal + np.diag(fit.spread**-2.0)
         downhill = pull - (parameters - fit.mean) / fit.spread**2
-        for _ in range(5):
+        for _ in range(4):
             change = np.linalg.solve(precision + damping * np.diag(np.diag(precision)), downhill)
             tried = _bounded(parameters + change)
             gain = before - _misfit(fit, tried, _residual(tried, readings))
-            damping = damping / 8 if gain > 0 else max(8 * damping, 3e-3)
+            damping = damping / 8 if gain > 0 else max(10 * damping, 5e-3)
             if gain > 0:
                 parameters = tried
                 break
-        if gain < 0.3 and step >= 1:
+        if gain < 1 and step >= 1:
             break
     return replace(fit, parameters=parameters)
 
 
-def _lobe_spread(lobing: float) -> Array:
-    # The second order is the ellipse itself, and fine lobes are smaller than coarse ones.
-    return lobing * np.where(bowl.ORDERS == 2, 0.3, np.minimum(3 / bowl.ORDERS, 1) ** 1.5)
-
-
-def _priors(spread: Array) -> list[tuple[Array, float]]:
-    """Return the priors to choose from, each with a charge for being unusual."""
-    priors = []
-    for lobing in _LOBINGS:
-        for softness, tilt, charge in (
-            (_CRISP, 0.01, 0),
-            (_ANY_RIM, 0.01, 5),
-            (_CRISP, 0.2, 5),
-            (_ANY_RIM, 0.2, 10),
-        ):
-            tried = spread.copy()
-            tried[LOBES:], tried[LOG_SOFTNESS] = _lobe_spread(lobing), softness
-            tried[[TILT_X, TILT_Y]] = tilt
-            priors.append((tried, float(charge)))
-    return priors
+def _varied(
+    spread: Array, place: slice | list[int], choices: Iterable[Array | float]
+) -> list[Array]:
+    """Return the prior spread with each of `choices` put in one place."""
+    varied = []
+    for choice in choices:
+        varied.append(spread.copy())
+        varied[-1][place] = choice
+    return varied
 
 
 def _posterior(
-    fit: BowlFit,
-    parameters: Array,
-    normal: Array,
-    pull: Array,
-    residual: Array,
-    spread: Array,
-    charge: float,
+    mean: Array, parameters: Array, normal: Array, pull: Array, misfit: float, spread: Array
 ) -> BowlFit:
     scaled = normal * np.outer(spread, spread) + np.eye(bowl.COUNT)
-    offset = (parameters - fit.mean) / spread
+    offset = (parameters - mean) / spread
     downhill, inverse = pull * spread - offset, np.linalg.inv(scaled)
-    least = residual @ residual + offset @ offset - downhill @ inverse @ downhill
-    cost = least + np.linalg.slogdet(scaled)[1] + charge
-    return BowlFit(parameters, inverse * np.outer(spread, spread), fit.mean, spread, float(cost))
+    least = misfit + offset @ offset - downhill @ inverse @ downhill
+    unusual = int(spread[LOG_SOFTNESS] > _CRISP) + int(spread[TILT_X] > _LEVEL_FLOOR)
+    cost = least + np.linalg.slogdet(scaled)[1] + _CHARGE * unusual
+    return BowlFit(parameters, inverse * np.outer(spread, spread), mean, spread, float(cost))
 
 
 def _misfit(fit: BowlFit, parameters: Array, residual: Array) -> float:

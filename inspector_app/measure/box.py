@@ -1,5 +1,6 @@
 """The box tool: reference, defect, sizes and pictures, in that order."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import cv2
@@ -12,9 +13,8 @@ from inspector_app.measure import outlines
 from inspector_app.measure.annotation import Annotation
 from inspector_app.measure.box_sizes import box_sizes
 from inspector_app.measure.defect import Defect, corrected_defect, find_defect
-from inspector_app.measure.departures import DETECTION_SCORE
+from inspector_app.measure.departures import DETECTION_SCORE, SHALLOWEST_PX
 from inspector_app.measure.depth_views import lay_out, point_at_depth
-from inspector_app.measure.evidence import Comparison
 from inspector_app.measure.fields import blur, grow
 from inspector_app.measure.floor import Floor, map_floor
 from inspector_app.measure.ground import Ground, find_ground
@@ -70,10 +70,13 @@ def measure_box(
 
 
 def _ground_round(reconstruction: Reconstruction, annotation: Annotation) -> tuple[Ground, Array]:
-    """Find the reference close to the box or, where texture is faint, in a wider surround."""
+    """Find the reference close to the box or, where the metal is difficult, in a wider surround."""
     patch, box = _cut(reconstruction, annotation, _MARGIN_PX)
-    if Comparison(patch).in_best_band(blur(patch.start, 2), ~box)[0].is_faint:
-        patch, box = _cut(reconstruction, annotation, _FAINT_MARGIN_PX)
+    with suppress(Refusal):
+        ground = find_ground(patch, box, annotation.reference)
+        if not ground.comparison.is_faint:
+            return ground, box
+    patch, box = _cut(reconstruction, annotation, _FAINT_MARGIN_PX)
     return find_ground(patch, box, annotation.reference), box
 
 
@@ -116,11 +119,8 @@ def _sound_metal(measurement: Measurement, survey: Survey) -> Measurement:
     """Add the smallest depth that would have been seen."""
     _, sigma = survey.scores(_LIMIT_WINDOW)
     # A pit's mean over the window is about 0.7 of its depth; two more sigmas make a miss rare.
-    limit_mm = (
-        (DETECTION_SCORE + 2)
-        / 0.7
-        * float(np.quantile((sigma * survey.mm_per_px)[survey.box], 0.8))
-    )
+    limit_px = np.maximum((DETECTION_SCORE + 2) / 0.7 * sigma, SHALLOWEST_PX + 2 / 0.7 * sigma)
+    limit_mm = float(np.quantile((limit_px * survey.mm_per_px)[survey.box], 0.8))
     width_mm = 5 * _LIMIT_WINDOW * survey.pixel_mm
     note = (
         f"A pit {width_mm:.2g} mm wide would have been seen from {limit_mm:.2g} mm deep. "

@@ -5,9 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from inspector_app.core.arrays import Array
+from inspector_app.core.kernels import together
 from inspector_app.measure import doubts, outlines
 from inspector_app.measure.colour_outline import SMALLEST_AREA_PX, ColourOutline, Colours
-from inspector_app.measure.departures import DETECTION_SCORE, find_departures
+from inspector_app.measure.departures import (
+    DETECTION_SCORE,
+    SHALLOWEST_PX,
+    Departure,
+    find_departures,
+)
 from inspector_app.measure.fields import distance_to, grow, heaviest_region, shrink, values_at
 from inspector_app.measure.hollow import Hollow, along_edge, disparity_of, fit_depth, fit_within
 from inspector_app.measure.rim import Rim, beyond, bowl_rim, colour_rim, drawn_rim, normal_scatter
@@ -17,8 +23,6 @@ from inspector_app.measure.wall import rim_offset_px, rise_to_rim
 # Of 255: darker than this and without texture, nothing is there to see.
 _BLACK = 25
 _SMALLEST_SHARE = 0.02
-# Shallower than this, in pixels of disparity, a change of finish could fake the depth.
-_SHALLOWEST_PX = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +43,16 @@ def find_defect(survey: Survey) -> Defect:
     patch = ground.comparison.patch
     sound = shrink(ground.sound | patch.left_glare, 3) & ~box
     colours = Colours(patch.colour, box, sound if sound.sum() > 100 else ground.sound)
-    unusual, departures = colours.unusual(), find_departures(survey)
-    edge = colours.trace(unusual) if unusual.sum() >= SMALLEST_AREA_PX else None
-    hollow = fit_depth(survey, departures)
+
+    def by_colour() -> tuple[Array, ColourOutline | None]:
+        unusual = colours.unusual()
+        return unusual, colours.trace(unusual) if unusual.sum() >= SMALLEST_AREA_PX else None
+
+    def by_depth() -> tuple[list[Departure], Hollow | None]:
+        departures = find_departures(survey)
+        return departures, fit_depth(survey, departures)
+
+    (departures, hollow), (unusual, edge) = together(by_depth, by_colour)
     defect = _explain(
         survey,
         colours,
@@ -51,9 +62,9 @@ def find_defect(survey: Survey) -> Defect:
     if defect.rim is None:
         doubts.refuse_unless_sound(survey, departures, unusual)
     elif defect.hollow and defect.kind != "stain":
-        by_depth = defect.rim.is_smoothed
-        doubts.refuse_reflections(survey, defect.hollow, has_own_colour=not by_depth)
-        if by_depth and doubts.may_continue(survey, defect.hollow, departures, unusual):
+        depth_only = defect.rim.is_smoothed
+        doubts.refuse_reflections(survey, defect.hollow, has_own_colour=not depth_only)
+        if depth_only and doubts.may_continue(survey, defect.hollow, departures, unusual):
             return replace(defect, may_continue=True)
     if defect.rim and defect.kind != "hole" and ground.is_difficult and not defect.rim.is_smoothed:
         return replace(defect, reference_doubt_px=rim_offset_px(survey, defect.rim.outline))
@@ -177,7 +188,7 @@ def _stands_out(survey: Survey, hollow: Hollow, score: float) -> bool:
     scale = ground.mm_per_px(outline.mean(axis=0))
     waviness_px = ground.waviness_px(np.sqrt(outlines.area(outline)))
     sigma_px = np.linalg.norm([hollow.fit.depth_sigma_mm / scale, ground.sheen_px, waviness_px])
-    return bool(abs(hollow.depth) / scale > max(score * sigma_px, _SHALLOWEST_PX))
+    return bool(abs(hollow.depth) / scale > max(score * sigma_px, SHALLOWEST_PX))
 
 
 def _is_real(survey: Survey, hollow: Hollow) -> bool:
@@ -207,7 +218,9 @@ def _is_hole(survey: Survey, rim: Array, hollow: Hollow | None) -> bool:
         width_mm = outlines.calipers(ground.flat_mm(rim)).min()
         return hollow is not None and hollow.depth > 0.8 * width_mm
     sound = ground.agreement
-    brightness, usual = (np.median(ground.comparison.patch.colour[m][::5]) for m in (core, ground.sound))
+    brightness, usual = (
+        np.median(ground.comparison.patch.colour[m][::5]) for m in (core, ground.sound)
+    )
     if ground.is_brushed and brightness > 1.2 * usual:
         return False  # a highlight, which also looks different to each eye
     dark = brightness < _BLACK

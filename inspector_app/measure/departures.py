@@ -12,6 +12,8 @@ from inspector_app.measure.survey import Survey
 
 # Noise reaches this many standard deviations in fewer than one box in a thousand.
 DETECTION_SCORE = 5.0
+# Shallower than this, in pixels of disparity, a patch of another sheen could fake the depth.
+SHALLOWEST_PX = 0.25
 _WINDOWS = (3.0, 6.0, 12.0, 24.0)
 # Above this score a round window shows even a gouge whole.
 _PLAIN_SCORE = 11.0

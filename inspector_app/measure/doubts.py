@@ -5,7 +5,7 @@ import numpy as np
 from inspector_app.core.arrays import Array
 from inspector_app.core.refusal import Refusal
 from inspector_app.measure import outlines
-from inspector_app.measure.departures import DETECTION_SCORE, Departure
+from inspector_app.measure.departures import DETECTION_SCORE, SHALLOWEST_PX, Departure
 from inspector_app.measure.fields import blur, grow, shrink
 from inspector_app.measure.hollow import Hollow, disparity_of
 from inspector_app.measure.relief import window_mean
@@ -39,9 +39,14 @@ def refuse_unless_sound(survey: Survey, departures: list[Departure], unusual: Ar
             "is plain, is seen by one camera only, or is an opening that runs out of the box.",
             "Draw the box round the whole defect, tilt the part, or dust it with matte speckle.",
         )
+    if survey.ground.is_brushed:
+        raise Refusal(
+            "No defect was found, but reflections on brushed metal can hide one.", _MATTE_REMEDY
+        )
     faint = survey.ground.is_difficult
+    shallowest_mm = SHALLOWEST_PX * np.median(survey.mm_per_px[survey.box])
     clear = DETECTION_SCORE if faint else 2 * DETECTION_SCORE
-    if any(d.score > clear for d in departures) or (
+    if any(d.score > clear and abs(d.depth_mm) > shallowest_mm for d in departures) or (
         faint and unusual.mean() > 0.004 * survey.box.mean()
     ):
         raise Refusal(
@@ -50,7 +55,9 @@ def refuse_unless_sound(survey: Survey, departures: list[Departure], unusual: Ar
         )
 
 
-def may_continue(survey: Survey, hollow: Hollow, departures: list[Departure], unusual: Array) -> bool:
+def may_continue(
+    survey: Survey, hollow: Hollow, departures: list[Departure], unusual: Array
+) -> bool:
     """Tell whether a faint defect seems to run on beyond the outline that its depth gave."""
     ground, evidence, calipers = survey.ground, survey.evidence, outlines.calipers(hollow.outline)
     room = outlines.calipers(outlines.trace(survey.box))[calipers.argmax()]

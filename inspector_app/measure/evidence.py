@@ -129,8 +129,6 @@ class Comparison:
         slopes = np.stack([slope(self.left)[mask][::3] for slope in (_slope_x, _slope_y)])
         slopes /= np.hypot(*slopes) + np.median(np.hypot(*slopes)) + 1e-9
         along, across = np.linalg.eigvalsh(slopes @ slopes.T)
-        import os
-        if os.environ.get("G"): print("  streak %.1f"%(across/along),self.is_faint,end=" ")
         return bool(across > (2 if self.is_faint else 3.5) * along)
 
     @cached_property

@@ -8,15 +8,22 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.measure import bowl, outlines
-from inspector_app.measure.bowl_fit import BowlFit, Readings, first_guess, improve
+from inspector_app.measure.bowl_fit import (
+    DENT,
+    PIT,
+    POCKET,
+    BowlFit,
+    Readings,
+    first_guess,
+    improve,
+)
 from inspector_app.measure.departures import Departure
 from inspector_app.measure.evidence import Cells, Comparison, Evidence
 from inspector_app.measure.fields import grow, pixel_grid, shrink, values_at
 from inspector_app.measure.survey import Survey
 
 _MOST_CELLS = 1800
-# A bowl and a pocket: their flatness, and their outline's size over that at half depth.
-_STARTS = ((2.5, 1.25), (20.0, 1.0))
+_SECTIONS = (PIT, POCKET, DENT)
 # A sharp edge shows its own depth in every pixel this near, whatever lies there.
 _EDGE_REACH_PX = 2
 
@@ -46,12 +53,14 @@ def fit_depth(survey: Survey, departures: Sequence[Departure]) -> Hollow | None:
     if not departures:
         return None
     edges = [outlines.trace(departure.core) for departure in departures]
-    around = cv2.convexHull(np.vstack([_scaled(edge, 1.3) for edge in edges]).astype(np.float32))
+    around = cv2.convexHull(np.vstack([_scaled(edge, 1.45) for edge in edges]).astype(np.float32))
     readings = _readings(survey, survey.evidence, around.reshape(-1, 2), None, _MOST_CELLS // 3)
     guesses = [
-        first_guess(_scaled(edge, growth), departure.depth_mm, flatness, readings.level_sigma_mm)
+        first_guess(
+            _scaled(edge, section.growth), departure.depth_mm, section, readings.level_sigma_mm
+        )
         for edge, departure in zip(edges, departures, strict=True)
-        for flatness, growth in _STARTS
+        for section in _SECTIONS
     ]
     return _settle(survey, survey.ground.comparison, _best(guesses, readings), readings)
 
@@ -82,7 +91,7 @@ def fit_within(survey: Survey, outline: Array, sure: Array, known: Hollow | None
     comparison, evidence = comparison.in_best_band(disparity_of(survey, start_mm), inside)
     readings = _readings(survey, evidence, outline, _thinned(outline[sure]), _MOST_CELLS // 3)
     guesses = [
-        first_guess(outline, depth_mm, flatness, readings.level_sigma_mm) for flatness, _ in _STARTS
+        first_guess(outline, depth_mm, section, readings.level_sigma_mm) for section in _SECTIONS
     ]
     return _settle(survey, comparison, _best(guesses, readings), readings)
 
@@ -102,7 +111,13 @@ def _thinned(edge_xy: Array) -> Array:
 
 
 def _best(guesses: Sequence[BowlFit], readings: Readings) -> BowlFit:
-    return min((improve(guess, readings, 5) for guess in guesses), key=lambda fit: fit.cost)
+    """Race the guesses: two steps each, and more for those that are still in the running."""
+    fits = [improve(guess, readings, 2) for guess in guesses]
+    least = min(fit.cost for fit in fits)
+    close = [fit for fit in fits if fit.cost < 1.08 * least + 15]
+    if len(close) > 1:
+        close = [improve(fit, readings, 4) for fit in close]
+    return min(close, key=lambda fit: fit.cost)
 
 
 def _settle(survey: Survey, comparison: Comparison, fit: BowlFit, readings: Readings) -> Hollow:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
-from inspector_app.core.kernels import kernel
+from inspector_app.core.kernels import inline, kernel
 
 # The spline's inverse filter; its taps fall by a factor of 3.7 each.
 _TAPS = (np.sqrt(3) - 2) ** np.abs(np.arange(-7, 8))
@@ -25,7 +25,7 @@ def sample(spline: Array, x: Array, y: Array) -> Array:
     return values
 
 
-@kernel
+@inline
 def _weights(t: float) -> tuple[float, float, float, float]:
     u = 1 - t
     return u * u * u / 6, 2 / 3 - t * t * (1 - t / 2), 2 / 3 - u * u * (1 - u / 2), t * t * t / 6
@@ -34,6 +34,8 @@ def _weights(t: float) -> tuple[float, float, float, float]:
 @kernel
 def _sample(spline: Array, xs: Array, ys: Array, values: Array) -> None:
     last_y, last_x = spline.shape[0] - 2.001, spline.shape[1] - 2.001
+    # Unsigned indices need no test for wrapping round.
+    flat, width, one = spline.ravel(), np.uint64(spline.shape[1]), np.uint64(1)
     for row in range(xs.shape[0]):
         for column in range(xs.shape[1]):
             x, y = xs[row, column], ys[row, column]
@@ -41,11 +43,13 @@ def _sample(spline: Array, xs: Array, ys: Array, values: Array) -> None:
             x = min(x, last_x) if x > 1 else 1.0
             y = min(y, last_y) if y > 1 else 1.0
             left, top = int(x), int(y)
-            a, b, c, d = _weights(x - left)
-            down = _weights(y - top)
-            total = 0.0
-            for step in range(4):
-                line = spline[top - 1 + step]
-                across = a * line[left - 1] + b * line[left] + c * line[left + 1]
-                total += down[step] * (across + d * line[left + 2])
+            across, down = _weights(x - left), _weights(y - top)
+            start, total = np.uint64(top - 1) * width + np.uint64(left - 1), 0.0
+            for weight in down:
+                near = across[0] * flat[start] + across[1] * flat[start + one]
+                far = (
+                    across[2] * flat[start + one + one] + across[3] * flat[start + one + one + one]
+                )
+                total += weight * (near + far)
+                start += width
             values[row, column] = total

@@ -182,7 +182,9 @@ def _smoothing(fits: list[_Fit], chosen: int, *, at_edge: bool) -> Array:
     return np.hypot(bias[:3], [0.15 * at_edge, 0, 0])
 
 
-def _require_evidence(evidence: Evidence, near: Array, fit: _Fit, bias_px: float, reach: float) -> None:
+def _require_evidence(
+    evidence: Evidence, near: Array, fit: _Fit, bias_px: float, reach: float
+) -> None:
     if not evidence.usable[near].any():
         raise Refusal(
             "The point lies in glare, or outside one camera's view.",
