@@ -41,6 +41,9 @@ class Quantity:
         decimals = -math.floor(math.log10(self.u95 / 3))
         step, shown = 10.0**-decimals, max(decimals, 0)
         if self.at_least:
+            # A bound is already safe, so it keeps two digits however wide the budget is.
+            shown = max(shown, 1 - math.floor(math.log10(self.value))) if self.value > 0 else shown
+            step = 10.0**-shown
             return f"at least {math.floor(self.value / step + 1e-9) * step:.{shown}f}{unit}"
         u95 = math.ceil(self.u95 / step - 1e-9) * step
         return f"{round(self.value, decimals) + 0.0:.{shown}f} ± {u95:.{shown}f}{unit}"

@@ -133,11 +133,13 @@ def _notes(survey: Survey, defect: Defect, inside: Array) -> tuple[str, ...]:
     notes = []
     if grow(survey.box, 3)[inside].mean() < 0.9:
         notes.append(
-            "The defect reaches beyond the box. Draw a larger one, so that the reference is sound metal."
+            "The defect reaches beyond the box. "
+            "Draw a larger one, so that the reference is sound metal."
         )
     if defect.kind == "hole":
         notes.append(
-            "No floor was found near the surface. A deep or black pocket looks the same: check it by eye."
+            "No floor was found near the surface. "
+            "A deep or black pocket looks the same: check it by eye."
         )
     return tuple(notes)
 

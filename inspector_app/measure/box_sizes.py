@@ -133,6 +133,11 @@ def _outline_sizes(ground: Ground, rim: Rim, doubt_px: float) -> dict[str, tuple
     }
 
 
+def _volumes(ground: Ground, parameters: Array) -> Array:
+    areas = np.abs(outlines.signed_area(ground.flat_mm(bowl.outlines_of(parameters, 96))))
+    return areas * parameters[:, bowl.DEPTH] * bowl.fullness(parameters)
+
+
 def _depth_sizes(
     defect: Defect, floor: Floor, area: tuple[float, Parts], ground: Ground
 ) -> dict[str, tuple[float, Parts]]:
@@ -149,9 +154,7 @@ def _depth_sizes(
     ]
     if defect.kind == "stain":
         return {"depth": (floor.depth_mm, depth)}
-    draws = fit.draws()
-    areas = np.abs(outlines.signed_area(ground.flat_mm(bowl.outlines_of(draws, 96))))
-    volumes = areas * draws[:, bowl.DEPTH] * bowl.fullness(draws)
+    volumes = _volumes(ground, fit.draws())
     surface, area_mm2 = ground.fit.surface, area[0]
     # Under a convex surface, each layer is a little smaller than the one above.
     volume = np.median(volumes) * (1 - 0.37 * floor.depth_mm * (surface.across + surface.along))
@@ -167,13 +170,22 @@ def _depth_sizes(
             if label == budget.REFERENCE
         ),
     ]
+    if other := defect.unguided:
+        # Two fits that differ only in how they treat the rim show what its blur can do.
+        depth.append((budget.SMOOTHING, 0.4 * (other.depth - defect.hollow.depth)))
+        parts.append(
+            (
+                budget.SMOOTHING,
+                0.5 * np.ptp(_volumes(ground, np.array([other.fit.parameters, fit.parameters]))),
+            )
+        )
     return {"depth": (floor.depth_mm, depth), "volume": (float(volume), parts)}
 
 
 def _calibration_shares(
     reconstruction: Reconstruction, ground: Ground, outline: Array, rig_uncertainty: float
 ) -> dict[str, Parts]:
-    """Return each quantity's relative change by each way in which the calibration may be wrong."""
+    """Return each quantity's relative change by each of the calibration's possible errors."""
     surface, flat_mm = ground.fit.surface, ground.flat_mm(outline)
     calipers, centre = outlines.calipers(flat_mm), flat_mm.mean(axis=0)
     directions = np.vstack(

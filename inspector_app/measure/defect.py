@@ -30,6 +30,7 @@ class Defect:
     kind: str
     rim: Rim | None = None
     hollow: Hollow | None = None
+    unguided: Hollow | None = None  # the fit to depth alone, where `hollow` had a rim to go by
     reference_doubt_px: float = 0.0  # how far its visible rim lies off the reference
     may_continue: bool = False  # faint signs of it run on beyond the outline
 
@@ -120,7 +121,9 @@ def _with_depth(
         spread = np.mean(outside_px > 2 * doubt_px + 0.08 * np.sqrt(inside.sum())) > 0.5
         sure = edge.sure & (outside_px > -doubt_px)
         if sure.sum() > 0.6 * max(len(sure), outlines.perimeter(hollow.outline)) and not spread:
-            return _within(survey, replace(edge, sure=sure), hollow)
+            # A wall in shade may have the colour of sound metal, and lie outside the edge.
+            short_px = outlines.smooth(np.clip(-outside_px, 0, doubt_px), 8)
+            return _within(survey, replace(edge, sure=sure), hollow, short_px)
         sure &= outside_px < doubt_px + 2.5
         if sure.mean() > 0.1:
             hollow = along_edge(survey, hollow, edge.outline[sure])
@@ -128,14 +131,16 @@ def _with_depth(
     return Defect(_kind(hollow), rim, hollow)
 
 
-def _within(survey: Survey, edge: ColourOutline, known: Hollow | None = None) -> Defect:
+def _within(
+    survey: Survey, edge: ColourOutline, known: Hollow | None = None, short_px: Array | float = 0.0
+) -> Defect:
     """Find out what an outline holds."""
     hollow = fit_within(survey, edge.outline, edge.sure, known)
     if _is_hole(survey, edge.outline, hollow):
         return Defect("hole", colour_rim(edge, None))
     if not known and not _stands_out(survey, hollow, DETECTION_SCORE - 1):
         return Defect("stain", colour_rim(edge, None), hollow)
-    return Defect(_kind(hollow), colour_rim(edge, hollow.fit), hollow)
+    return Defect(_kind(hollow), colour_rim(edge, hollow.fit, wall_px=short_px), hollow, known)
 
 
 def _trace_hole(survey: Survey, colours: Colours, seed: Array) -> ColourOutline | None:

@@ -89,7 +89,7 @@ class Ground:
         return [self.fit.surface.moved(step) for step in steps]
 
     def waviness_px(self, size: float) -> float:
-        """Return how far sound metal departs from the reference over a defect's `size`, noise aside."""
+        """Return how far sound metal departs from the reference over `size`, noise aside."""
         side = min(max(int(size / 2), 16), min(self.sound.shape) // 4)
         cells = self.evidence.only(self.sound).cells(side, self.disparity)
         cells = cells.where(cells.weight >= 0.3 * np.quantile(cells.weight, 0.75))

@@ -63,13 +63,13 @@ def bowl_rim(fit: BowlFit, mm_per_px: float, edge_xy: Array | None = None) -> Ri
 def colour_rim(
     edge: ColourOutline,
     fit: BowlFit | None,
-    rise: Array | None = None,
+    rise: Array | float = 0.0,
     wall_px: Array | float = 0.0,
 ) -> Rim:
     """Bridge the unsure stretches of a colour outline with the bowl's, where there is one.
 
     `rise` (N, 2) moves an edge that was seen at the foot of a wall to that wall's top, and
-    `wall_px` is the doubt that this leaves.
+    `wall_px` is how far a wall may reach beyond the edge.
     """
     outline, doubt_px = edge.outline.copy(), np.zeros(len(edge.outline))
     for gap in _gaps(edge.sure):
@@ -78,8 +78,7 @@ def colour_rim(
         if fit is not None and (bridge := _bridge(outline[gap], fit)) is not None:
             moved = _distances(bridge, outline[gap]).min(axis=1)
             outline[gap], doubt_px[gap] = bridge, np.hypot(0.6 * doubt_px[gap], 0.3 * moved)
-    if rise is not None:
-        outline, doubt_px = outline + rise, np.hypot(doubt_px, wall_px)
+    outline, doubt_px = outline + rise, np.hypot(doubt_px, wall_px)
     return _with_noise(
         outline,
         np.hypot(edge.scatter_px, 0.7 * doubt_px),

@@ -7,7 +7,7 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.refusal import Refusal
-from inspector_app.measure.evidence import Cells, Evidence, compare
+from inspector_app.measure.evidence import Cells, Comparison, Evidence, compare
 from inspector_app.measure.fields import blur, grow, pixel_grid, robust_spread, shrink
 from inspector_app.measure.patch import Patch, cut_patch
 from inspector_app.measure.relief import FAINT_SHEEN_PX, smooth_relief
@@ -28,7 +28,7 @@ _CONE_FACTOR = np.sqrt(5.99)
 
 @dataclass(frozen=True, eq=False)
 class Spot:
-    """Standard uncertainties are in pixels of disparity; one pixel moves the point by `per_px_mm`."""
+    """Uncertainties are standard, in pixels of disparity; each moves the point by `per_px_mm`."""
 
     point_mm: Array
     per_px_mm: Array
@@ -72,8 +72,12 @@ def locate(reconstruction: Reconstruction, photo_xy: Array) -> Spot:
     fit, smoothing = fits[chosen], _smoothing(fits, chosen, at_edge=at_edge)
     # The support keeps clear of an edge, so a point on the edge rests on pixels a little way in.
     near = support & (np.linalg.norm(pixel_grid(patch.shape) - at, axis=2) <= 3 + 5 * at_edge)
-    if comparison.is_faint or comparison.is_brushed(support):
-        smoothing[0] = np.hypot(smoothing[0], FAINT_SHEEN_PX)
+    brushed = comparison.is_brushed(support)
+    if brushed or comparison.is_faint:
+        _refuse_reflections(comparison, evidence, near, curved=brushed and chosen < len(fits) - 2)
+        # A shallow hollow would hide in the noise of the narrower windows.
+        unseen = 0.6 * fits[min(chosen, 4)].sigma[0]
+        smoothing[0] = np.linalg.norm([smoothing[0], FAINT_SHEEN_PX, unseen])
     _require_evidence(evidence, near, fit, smoothing[0], comparison.band.neighbourhood)
     disparity = level + fit.terms[0]
     point_mm, nearer_mm = patch.frame.points_mm(at, disparity + np.array([0, 1e-3]))
@@ -180,6 +184,19 @@ def _smoothing(fits: list[_Fit], chosen: int, *, at_edge: bool) -> Array:
         # On a wall, texture a pixel or so away speaks for the point.
         bias[0] = np.hypot(bias[0], 1.2 * np.linalg.norm((fit.terms - fits[-1].terms)[1:3]))
     return np.hypot(bias[:3], [0.15 * at_edge, 0, 0])
+
+
+def _refuse_reflections(
+    comparison: Comparison, evidence: Evidence, near: Array, *, curved: bool
+) -> None:
+    """Where texture is poor, a highlight or an opening passes for it."""
+    mismatch = blur(evidence.mismatch, 2 * comparison.band.neighbourhood)
+    unlike = near.any() and mismatch[near].mean() > 4 * np.quantile(mismatch[::3, ::3], 0.25)
+    if curved or (unlike and evidence.coherence[near].mean() < 0.6):
+        raise Refusal(
+            "The two photos differ too much at the point, as they do on glossy metal.",
+            "Dust it with a matte spray or speckle, or light it diffusely.",
+        )
 
 
 def _require_evidence(

@@ -70,7 +70,7 @@ class Survey:
         return grow((outside > 0.3 * whole)[labels], 10)
 
     def odds_of_no_metal(self) -> Array:
-        """Return the log odds, from how much the photos differ, that a pixel is off the reference."""
+        """Return the log odds, from the photos' difference, that a pixel is off the reference."""
         ground = self.ground
         difference = blur(
             ground.comparison.warped_right(ground.disparity) - ground.comparison.patch.left, 0.8
