@@ -127,7 +127,9 @@ def improve(fit: BowlFit, readings: Readings, steps: int) -> BowlFit:
     for step in range(steps):
         residual, slopes = _linearise(parameters, readings)
         normal, pull = slopes.T @ slopes, slopes.T @ residual
-        posterior = partial(_posterior, fit.mean, parameters, normal, pull, residual @ residual)
+        posterior = partial(
+            _posterior, fit.mean, parameters, normal, pull, float(residual @ residual)
+        )
         fit = posterior(fit.spread)
         for place, choices in _PRIOR_CHOICES if step % 2 else ():
             fit = min(map(posterior, _varied(fit.spread, place, choices)), key=lambda f: f.cost)

@@ -37,7 +37,8 @@ def box_sizes(
     floor: Floor | None,
     rig_uncertainty: float,
 ) -> Sizes:
-    ground, found = survey.ground, {}
+    ground = survey.ground
+    found: dict[str, tuple[float, Parts]] = {}
     outline = defect.outline
     if defect.rim is not None:
         found |= _outline_sizes(ground, defect.rim, defect.reference_doubt_px)
@@ -49,7 +50,8 @@ def box_sizes(
         found["radius"] = radius, [(budget.REFERENCE, 1.5 * curvature_sigma * radius**2)]
     where = outline if outline is not None else outlines.trace(survey.box)
     stretches = _calibration_shares(reconstruction, ground, where, rig_uncertainty)
-    quantities, withheld = {}, {}
+    quantities: dict[str, Quantity] = {}
+    withheld: dict[str, str] = {}
     for name, (value, parts) in found.items():
         parts = [*parts, *((label, share * value) for label, share in stretches[name])]
         quantity = Quantity(float(value), _UNITS.get(name, "mm"), budget.contributions(*parts))
@@ -124,9 +126,9 @@ def _outline_sizes(ground: Ground, rim: Rim, doubt_px: float) -> dict[str, tuple
         name: (
             float(np.median(likely[name]) if rim.is_smoothed else size),
             [
-                (budget.OUTLINE, wider[name] - size),
+                (budget.OUTLINE, float(wider[name] - size)),
                 (budget.NOISE if rim.is_smoothed else budget.OUTLINE, float(likely[name].std())),
-                *((budget.REFERENCE, other[name] - size) for other in others),
+                *((budget.REFERENCE, float(other[name] - size)) for other in others),
             ],
         )
         for name, size in best.items()

@@ -190,7 +190,7 @@ def _kind(hollow: Hollow) -> str:
 def _stands_out(survey: Survey, hollow: Hollow, score: float) -> bool:
     """Tell a depth from the noise, the sheen and the waviness of the sound metal."""
     ground, outline = survey.ground, hollow.outline
-    scale = ground.mm_per_px(outline.mean(axis=0))
+    scale = float(ground.mm_per_px(outline.mean(axis=0)))
     waviness_px = ground.waviness_px(np.sqrt(outlines.area(outline)))
     sigma_px = np.linalg.norm([hollow.fit.depth_sigma_mm / scale, ground.sheen_px, waviness_px])
     return bool(abs(hollow.depth) / scale > max(score * sigma_px, SHALLOWEST_PX))

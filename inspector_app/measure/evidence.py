@@ -227,8 +227,9 @@ class Comparison:
     def aligned(self, evidence: Evidence) -> "Comparison":
         """Take out a vertical misalignment, if the texture shows one beyond doubt."""
         right = self._texture(self.warped_right(evidence.guess))
-        precision = (evidence.coherence > 0.5) * evidence.usable
-        precision = precision / (blur(evidence.mismatch, 3) + np.float32(_LEAST_VARIANCE))
+        precision = ((evidence.coherence > 0.5) & evidence.usable) / (
+            blur(evidence.mismatch, 3) + np.float32(_LEAST_VARIANCE)
+        )
         lefts, rights = (
             np.stack([_slope_x(image), _slope_y(image)]).reshape(2, -1)
             for image in (self.left, right)

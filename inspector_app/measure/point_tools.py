@@ -160,7 +160,7 @@ def _matching(formula: Formula, spots: Sequence[Spot], marks: Array) -> list[tup
     smoothing = sensitivity * [spot.smoothing_px for spot in spots]
     return [
         # Windows differ in size, so their overlap is never allowed to cancel noise.
-        (budget.NOISE, np.sqrt(max(noise @ shared @ noise, noise @ noise))),
+        (budget.NOISE, float(np.sqrt(max(noise @ shared @ noise, noise @ noise)))),
         (budget.SMOOTHING, float(np.linalg.norm(smoothing))),
         (budget.SHEEN, SHEEN_PX * np.sqrt(max(sensitivity @ shared @ sensitivity, 0))),
     ]
