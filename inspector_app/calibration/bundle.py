@@ -15,7 +15,7 @@ from inspector_app.core.lens import Lens
 from inspector_app.core.rig import Rig
 
 SHAPE_TERMS = 5
-POSE, SLIP, FLEX = slice(0, 6), slice(6, 12), slice(12, 15)
+SLIP, FLEX = slice(6, 12), slice(12, 15)  # after the board's pose
 VIEW_TERMS = 15
 
 

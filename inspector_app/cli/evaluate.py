@@ -9,7 +9,7 @@ from inspector_app.cli import options
 from inspector_app.stereo.settings import MatchSettings
 
 _BUDGET = {
-    "type_a": "  Type A, {pixels:,} pixels: sigma {sigma_px:.3f} px, bias {bias_px:+.3f} px",
+    "type_a": "  Type A, {pixels:,} pixels: sigma {sigma_px:.3f} px, bias {bias_px:+z.3f} px",
     "depth_uncertainty": (
         "  Depth at {distance_mm:.0f} mm: u {standard_mm:.4g} mm, U {expanded_mm:.4g} mm (k = 2)"
     ),

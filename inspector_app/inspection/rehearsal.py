@@ -8,6 +8,7 @@ from inspector_app.core.pair import Pair, Photo
 from inspector_app.core.rig import Rig
 from inspector_app.measure.annotation import Annotation
 from inspector_app.measure.tools import measure_annotation
+from inspector_app.simulate.tracer import shade_nothing
 from inspector_app.stereo.matching import match
 from inspector_app.stereo.reconstruct import reconstruct
 
@@ -15,6 +16,7 @@ _SIZE = 232, 128  # wide enough for two levels of the pyramid
 
 
 def rehearse() -> None:
+    shade_nothing()  # first, because the simulated camera does not wait for the rest
     pair = _pair()
     lens = Lens(
         np.array([[300.0, 0, _SIZE[0] / 2], [0, 300, _SIZE[1] / 2], [0, 0, 1]]), np.zeros(5)

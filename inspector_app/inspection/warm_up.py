@@ -46,7 +46,7 @@ def warm_up(progress: Progress = silent) -> None:
 
 
 def compile_kernels() -> None:
-    """Compile or load, in this process, every kernel between a pair and its measurements."""
+    """Compile or load, in this process, every kernel that the window may need."""
     from inspector_app.inspection.rehearsal import rehearse
 
     rehearse()

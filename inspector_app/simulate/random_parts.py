@@ -14,7 +14,6 @@ from inspector_app.simulate.rigs import make_rig
 from inspector_app.simulate.scene import Light, Pose, Scene, Sensor
 from inspector_app.simulate.truth import true_defect
 
-MATTE = ("rusty", "millscale", "blasted")
 SHAPES = ("pit", "pit", "pit", "pocket", "gouge", "dent", "bump", "hole", "stain", "none")
 _ATTEMPTS = 40
 

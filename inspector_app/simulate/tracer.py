@@ -112,6 +112,16 @@ class Tracer:
         return shaded, reaches
 
 
+def shade_nothing() -> None:
+    """Compile the shading for the types that `Tracer` gives it, without loading Open3D."""
+    singles, doubles = np.zeros((0, 0), np.float32), np.zeros((0, 0))
+    cast = np.zeros(0, np.float32), np.zeros(0, np.uint32), singles
+    surfaces = np.zeros((0, 0), np.uint32), doubles, doubles
+    shade(
+        singles, *cast, np.zeros(0, bool), *surfaces, singles, singles, np.zeros(0), singles, 0, 0
+    )
+
+
 def _rays(origin: Array, directions: Array) -> Array:
     to_rays = np.zeros((6, 3), np.float32)
     to_rays[3:] = np.eye(3)

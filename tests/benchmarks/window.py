@@ -10,14 +10,16 @@ import sys
 import tempfile
 import time
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from inspector_app.core.folders import cache_folder
+from inspector_app.gui import theme
 from inspector_app.gui.housekeeping import keep_house
 from inspector_app.gui.main_window import MainWindow
 from inspector_app.gui.views.cloud_render import opengl_renderer
+from tests.benchmarks.plates import scene_files, sizes_asked
 from tests.gui.hands import Hands, mouse
 
 # The real entry point, stopped when its event loop first runs dry with the window painted.
@@ -57,25 +59,6 @@ class Pulse:
         return time.perf_counter() - start, self.longest
 
 
-def scene_files(size):
-    """Return the left photo of a plate with nine defects, and the box of one."""
-    folder = cache_folder() / "benchmarks" / "window-{}x{}".format(*size)
-    if not (folder / "rig.yaml").exists():
-        from tests import scenes
-
-        rig = scenes.make_rig("parallel", size, focal_px=1.2 * size[0])
-        scene = scenes.Scene(
-            scenes.Part(scenes.EVERY_KIND, "rusty"),
-            rig,
-            sensor=scenes.Sensor(jpeg_quality=92),
-            seed=77,
-        )
-        rendering = scenes.render(scene)
-        scenes.write(rendering, folder)
-        (folder / "box.txt").write_text(" ".join(map(str, rendering.defects[-1].box)))
-    return next(folder.glob("left.*")), list(map(float, (folder / "box.txt").read_text().split()))
-
-
 def show(what, timings):
     seconds, stalls = zip(*timings, strict=True)
     then = f", then {statistics.median(seconds[1:]):.2f} s" if seconds[1:] else ""
@@ -91,7 +74,7 @@ def frames_per_second(view):
     return 30 / (time.perf_counter() - start)
 
 
-def main(sizes):
+def main(sizes, folder):
     pairs = [scene_files(size) for size in sizes]
     start = time.perf_counter()
     subprocess.run([sys.executable, "-c", START], check=True)
@@ -102,6 +85,7 @@ def main(sizes):
     application.processEvents()
     context, hands, pulse = window.context, Hands(window), Pulse()
     context.leave_guards.clear()
+    context.choose_target = lambda _title, name, *_: folder / name
 
     def idle():
         return not context.jobs.busy()
@@ -122,8 +106,14 @@ def main(sizes):
             assert context.model.entry.measurement.quantities
             context.model.remove_entry()
         show(f"{name}: box of {box[2]:.0f}×{box[3]:.0f} to its numbers", timings)
+        pulse.time(partial(hands.box, *box), idle)
+        for button in "Save", "Report…":
+            show(f"{name}: {button}", [pulse.time(partial(hands.press, button), idle)])
     for name in ("Review", "Calibrate", "Capture"):
         show(f"First showing of {name}", [pulse.time(partial(context.show_workspace, name), idle)])
+    context.show_workspace("Inspect")
+    for name in ("dark", "light"):
+        show(f"Changing to the {name} theme", [pulse.time(partial(theme.apply, name), idle)])
     print(f"OpenGL: {opengl_renderer()}")
     window.close()
 
@@ -131,5 +121,4 @@ def main(sizes):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["STEREO_INSPECTOR_HOME"] = home
-        words = sys.argv[1:] or ["640x480", "1280x960", "4000x3000"]
-        main([tuple(map(int, word.split("x"))) for word in words])
+        main(sizes_asked(), Path(home))

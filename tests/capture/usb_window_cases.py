@@ -1,9 +1,11 @@
 """The Capture workspace on fake cameras. Run by `test_usb.py`, with those loaded."""
 
 import cv2
+import numpy as np
 import pytest
 
 from inspector_app.capture.memory import Station, recall, remember
+from inspector_app.gui.calibrate.wizard import Wizard
 from tests import scenes
 from tests.capture import fake_v4l2 as fake
 from tests.capture.bench import difference, setup_of, side_by_side, twins
@@ -48,6 +50,28 @@ def test_two_cameras_are_noticed_chosen_and_unplugged_without_losing_work(window
     window.close()
     assert recall().setup.same_camera(setup_of(*cameras))
     assert recall().rig.baseline_mm == scene.rig.baseline_mm
+
+
+def test_a_camera_unplugged_in_the_wizard_loses_no_view_and_resumes(window, context, settle):
+    camera, hands = side_by_side(), Hands(window)
+    boards = scenes.boards(5, rig=scenes.small_pit().rig)
+    frames = [np.hstack([board.left, board.right]) for board in boards]
+    camera.view = lambda time_s: frames[0]
+    remember(Station(setup_of(camera)))
+    space = context.show_workspace("Calibrate")
+    hands.press("Next: collect views")
+    settle(lambda: space.wizard.views)
+
+    camera.unplug()
+    settle(lambda: "is unplugged" in words(space))
+    hands.press("Take this view")
+    assert len(space.wizard.views) == 1
+    settle(lambda: len(Wizard(context).views) == 1)
+
+    camera.view = lambda time_s: frames[1]
+    camera.plug()
+    settle(lambda: len(space.wizard.views) == 2)
+    assert "unplugged" not in words(space) and "from earlier" not in words(space)
 
 
 def test_identical_cameras_that_change_places_are_noticed_and_swapped(window, context, settle):

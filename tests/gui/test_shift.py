@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 
 from inspector_app.capture import simulated
 from inspector_app.capture.setup import SIMULATED
+from inspector_app.gui.inspect import wording
 from inspector_app.gui.inspect.limits_dialog import LimitsDialog
 from inspector_app.inspection.archive import load_inspection
 from inspector_app.simulate.samples import list_samples
@@ -73,6 +74,8 @@ def test_an_operator_captures_measures_ten_defects_and_prints_a_report(
         for name in ("length", "depth"):
             found = entry.measurement.quantities[name]
             assert abs(found.value - truth.sizes[name]) < 2 * found.u95
+    failed = shot.entries[6]
+    assert wording.tag(failed, False, saved.verdicts(failed)).startswith("Fail\ndepth")
     assert "This part: fail" in words(panel) and not model.modified
     (report,) = tmp_path.glob("*.pdf")
     assert report.read_bytes().startswith(b"%PDF") and report.stat().st_size > 50_000

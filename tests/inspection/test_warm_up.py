@@ -11,6 +11,7 @@ from inspector_app.inspection import warm_up
 
 UNREHEARSED = """
 import gc, numba, inspector_app as si
+from inspector_app.capture.simulated import Performance, SimulatedCamera
 from inspector_app.inspection.warm_up import warm_up
 from inspector_app.simulate.samples import list_samples
 
@@ -24,11 +25,13 @@ before, sample = compiled(), list_samples()[0]
 found = si.reconstruct(si.read_pair(sample.left, sample.right), si.read_rig(sample.rig))
 si.measure_annotation(found, si.Annotation.box(*sample.boxes[0]))
 si.match(found.left_rgb[..., 0], found.right_rgb[..., 0], preview=True)
+for subject in "board", "part":
+    SimulatedCamera(None, {}, Performance(subject)).read()
 print([name for name, _ in compiled() - before])
 """
 
 
-def test_a_real_pair_needs_no_kernel_that_was_not_rehearsed():
+def test_a_real_pair_and_the_simulated_camera_need_no_kernel_that_was_not_rehearsed():
     printed = subprocess.check_output([sys.executable, "-c", UNREHEARSED], text=True, timeout=600)
     assert printed.strip() == "[]"
 

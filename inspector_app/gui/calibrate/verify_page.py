@@ -8,6 +8,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QWidget
 
 from inspector_app.calibration.summary import baseline, verification_advice, verification_text
+from inspector_app.capture.setup import SIMULATED
+from inspector_app.capture.simulated import MARKS_APART_MM
 from inspector_app.core.pair import Pair
 from inspector_app.core.pair_names import find_pairs
 from inspector_app.core.photo_files import read_pair
@@ -49,7 +51,9 @@ class VerifyPage(QWidget):
         form.addRow("Known length, mm", self.known)
         form.addRow("Known to ±, mm", self.known_u95)
         self.outcome, self.history = Banner(closable=False), label(role="muted")
-        self._shutter = button("", self._take_picture, "capture")
+        marks = f"The simulated part has two small dark spots, {MARKS_APART_MM:g} mm apart."
+        self._practice = label(marks, "muted")
+        self._shutter = button("Take the picture", self._take_picture, "capture")
         self._check = button("Check the length", self._verify, primary=True)
         self._save = button("Save the rig…", lambda: save_rig(context), "save")
         self._leave = button("Go to Capture", lambda: context.show_workspace("Capture"))
@@ -57,6 +61,7 @@ class VerifyPage(QWidget):
         side: list[Part] = [
             label("Verify the rig", "title"),
             label(_STEPS),
+            self._practice,
             sources,
             form,
             self._check,
@@ -136,6 +141,8 @@ class VerifyPage(QWidget):
     def _refresh(self) -> None:
         rig = self._context.model.rig
         self._shutter.setText("Take another" if self._pair else "Take the picture")
+        setup, opened = self.camera.session.setup, bool(self._pair and self._pair.files)
+        self._practice.setVisible(bool(setup and setup.same_camera(SIMULATED)) and not opened)
         self._shutter.setEnabled(bool(self._pair or self.camera.session.latest))
         ready = rig and len(self._ends) == 2 and self.known.text().strip()
         self._check.setEnabled(bool(ready) and self.outcome.isHidden())
@@ -143,7 +150,8 @@ class VerifyPage(QWidget):
         if rig:
             checks = [f"{verification_text(c)}." for c in rig.verifications[::-1][:_SHOWN_CHECKS]]
             lines = [f"The current rig has a baseline of {baseline(rig)}."]
-            self.history.setText("\n".join(lines + (checks or ["It has not been verified."])))
+            lines += ["Its checks:", *checks] if checks else ["It has not been verified."]
+            self.history.setText("\n".join(lines))
 
     def _draw(self, painter: QPainter) -> None:
         if self._ends:

@@ -27,7 +27,8 @@ class Budget(QWidget):
             title = label(part.label[:1].upper() + part.label[1:], "small", len(part.label) > _LONG)
             title.setToolTip(plain_tip(part.remedy))
             amount = f"{COVERAGE_FACTOR * part.standard:.{decimals}f}"
-            cells = title, bar, label(f"± {amount}", "small", wrap=False)
+            text = f"± {amount}" if float(amount) else f"< {10**-decimals:.{decimals}f}"
+            cells = title, bar, label(text, "small", wrap=False)
             for place, cell in enumerate(cells):
                 grid.addWidget(cell, line, place)
         heading = label(f"Uncertainty of {name}, {quantity.unit_text}", "heading")

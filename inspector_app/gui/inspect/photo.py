@@ -12,8 +12,10 @@ from inspector_app.gui.inspect.marking import OUTLINE, PAN, Marking
 from inspector_app.gui.model import Model
 from inspector_app.gui.views.drawing import SELECTED, UNSELECTED, above, draw_line, draw_tag
 from inspector_app.gui.views.image_view import CLICK_REACH, ImageView, cursor_xy
+from inspector_app.measure.verdict import overall
 
 _GRIP_REACH = 8
+_ALARMS = {"fail": "#ff7a70", "undecided": "#e0a8ff"}
 _Key, _Cursor = Qt.Key, Qt.CursorShape
 _ARROWS = {
     _Key.Key_Left: (-1, 0),
@@ -144,17 +146,21 @@ class PhotoEditor(ImageView):
         for entry in sorted(model.entries * self._markable, key=lambda e: e is model.entry):
             selected = entry is model.entry
             mark = marking.moved if selected and marking.moved else entry.annotation
-            screen_xy, colour = self.to_screen(mark.points), SELECTED if selected else UNSELECTED
+            verdicts = model.inspection.verdicts(entry) if entry.measurement else ()
+            alarm = _ALARMS.get(overall(verdicts) or "")
+            screen_xy = self.to_screen(mark.points)
+            colour = SELECTED if selected else alarm or UNSELECTED
             if mark is entry.annotation:
                 photo_marks.draw_findings(painter, self, entry.result, colour, selected)
-                labels.append((wording.tag(entry, selected), above(screen_xy), colour))
+                tag = wording.tag(entry, selected, verdicts), above(screen_xy), alarm or colour
+                labels.append(((selected, bool(alarm)), tag))
             photo_marks.draw_shape(painter, mark.tool, screen_xy, colour)
             if selected and marking.tool != OUTLINE:
                 handles = shapes.handles(mark.tool, screen_xy)
                 photo_marks.draw_handles(painter, handles, marking.active_handle)
         taken: list[QRectF] = []
-        for label in reversed(labels):
-            draw_tag(painter, *label, taken)
+        for _, tag in sorted(labels, key=lambda label: label[0], reverse=True):
+            draw_tag(painter, *tag, taken)
 
     def _draw_gesture(self, painter: QPainter) -> None:
         marking = self._marking

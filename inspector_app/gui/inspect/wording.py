@@ -35,9 +35,11 @@ def headline(entry: Entry, verdicts: Sequence[Verdict] = ()) -> str:
     return f"{name} " * named + str(result.quantities[name])
 
 
-def tag(entry: Entry, selected: bool) -> str:
-    """The selected box also gives its depth."""
-    result = entry.measurement
+def tag(entry: Entry, selected: bool, verdicts: Sequence[Verdict] = ()) -> str:
+    """What does not pass says why. Otherwise, the selected box also gives its depth."""
+    result, outcome = entry.measurement, overall(verdicts)
+    if outcome and outcome != "pass":
+        return f"{outcome.capitalize()}\n{headline(entry, verdicts)}"
     if selected and result and result.kind in ("pit", "bump"):
         depth = result.quantities.get("depth")
         if depth and main_quantity(result) != "depth":

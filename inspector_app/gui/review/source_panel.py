@@ -146,5 +146,5 @@ def _score_texts(evaluation: Evaluation) -> dict[str, str]:
     if whole.end_point_px is not None:
         texts["End-point error"] = f"{whole.end_point_px:.2f} px"
     if type_a := evaluation.type_a:
-        texts |= {"Scatter σ": f"{type_a.sigma_px:.2f} px", "Bias": f"{type_a.bias_px:+.2f} px"}
+        texts |= {"Scatter σ": f"{type_a.sigma_px:.2f} px", "Bias": f"{type_a.bias_px:+z.2f} px"}
     return texts

@@ -33,11 +33,14 @@ class Picture:
     def draw(self, painter: QPainter, view: "ImageView") -> None:
         """Paint it over the view's own picture, which has the same size."""
         zoom = view.zoom * view.devicePixelRatioF()
-        shrink = min(2 ** max(int(np.log2(1 / zoom)), 0), int(self.size.min()))
+        shrink = 2 ** int(np.log2(np.clip(1 / zoom, 1, self.size.min())))
         if shrink not in self._levels:
-            size = self.size // shrink
-            whole = self.pixels[: size[1] * shrink, : size[0] * shrink]
-            self._levels[shrink] = to_qimage(cv2.resize(whole, size, interpolation=cv2.INTER_AREA))
+            pixels = self.pixels
+            for _ in range(shrink.bit_length() - 1):  # much quicker than one large step
+                height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
+                even = pixels[: 2 * height, : 2 * width]
+                pixels = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+            self._levels[shrink] = to_qimage(pixels)
         extent = self.size // shrink * shrink * view.zoom
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, view.zoom < _BLOCKY_ZOOM)
         painter.drawImage(QRectF(*view.to_screen((-0.5, -0.5)), *extent), self._levels[shrink])

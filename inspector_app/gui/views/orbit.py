@@ -11,6 +11,8 @@ from inspector_app.core.arrays import Array
 _FOCAL = 2.0  # in units of the view's shorter side
 _TURN_PER_PIXEL = 0.008
 _FIRST_TURN = (-0.45, 0.3, 0.0)  # far enough from the photo's own view to show relief
+_HIGH_TURN = (0.3, 0.3, 0.0)  # for a floor, which the first turn would show edge-on
+_FLOOR_SLOPE = 0.6
 _LOW_TURN = (-0.9, 0.15, 0.1)
 
 
@@ -23,9 +25,12 @@ class Orbit:
     @classmethod
     def around(cls, points_mm: Array, view_from_world: Array | None = None) -> "Orbit":
         """Return an orbit that shows all but the stray points."""
+        sample = points_mm[:: len(points_mm) // 4000 + 1]
         if view_from_world is None:
-            view_from_world = cv2.Rodrigues(np.array(_FIRST_TURN))[0]
-        sample = points_mm[:: len(points_mm) // 4000 + 1] @ view_from_world.T
+            _, down, away = (sample - sample.mean(axis=0)).T
+            is_floor = down @ away < -_FLOOR_SLOPE * (down @ down)
+            view_from_world = cv2.Rodrigues(np.array(_HIGH_TURN if is_floor else _FIRST_TURN))[0]
+        sample = sample @ view_from_world.T
         stray = 1 if len(points_mm) > 1000 else 0
         low, high = np.percentile(sample, (stray, 100 - stray), axis=0)
         span = np.maximum(high - low, 1.0)

@@ -54,6 +54,7 @@ def test_a_technician_goes_from_an_unknown_camera_to_a_boxed_pit(
 
     hands.press("Use this rig, and verify it")
     settle(lambda: space.verify.camera.session.latest)
+    assert "100 mm apart" in words(space.verify)
     hands.press("Take the picture")
     settle(space.verify.photo.isVisible)
     for mark in simulated.marks_xy():
