@@ -41,4 +41,6 @@ def test_the_commands_are_listed_and_the_listed_names_exist(pytestconfig):
     commands, python, *_ = ((pytestconfig.rootpath / "docs" / p).read_text("utf-8") for p in PAGES)
     assert [name for name in COMMANDS if f"`{name}`" not in commands] == []
     table = "".join(line for line in python.splitlines() if line.startswith("|"))
-    assert all(callable(getattr(inspector_app, name)) for name in re.findall(r"`(\w+)`", table))
+    listed = re.findall(r"`(\w+)`", table)
+    assert {*listed, "__version__"} == set(inspector_app.__all__)
+    assert all(callable(getattr(inspector_app, name)) for name in listed)

@@ -80,7 +80,7 @@ def find_partner(path: Path) -> PairFiles | None:
     """Return the pair that one eye's file belongs to, where its name or its folder's tells."""
     path = Path(os.path.abspath(path))  # noqa: PTH100
     for folders in ([path.parent], _twin_folders(path.parent)):
-        files = [file for folder in folders for file in _listing(folder) if _is_photo(file)]
+        files = [file for folder in folders for file in _listing(folder) if is_photo(file)]
         names = {file: _words(f"{file.parent.name}/{file.stem}") for file in files}
         for pair in _pairs_by_eye(names, wanted=path, strict=True):
             return pair
@@ -101,7 +101,7 @@ def _listing(folder: Path) -> list[Path]:
         return []
 
 
-def _is_photo(path: Path) -> bool:
+def is_photo(path: Path) -> bool:
     return path.suffix.lower() in PHOTO_SUFFIXES
 
 
@@ -109,7 +109,7 @@ def _photos_in(path: Path) -> list[Path]:
     if not path.exists():
         raise Refusal(f"{path} does not exist.", "Check its name.")
     if not path.is_dir():
-        return [path] if _is_photo(path) else []
+        return [path] if is_photo(path) else []
     found: list[Path] = []
     seen = 0
     for folder, subfolders, names in os.walk(path):
@@ -120,7 +120,7 @@ def _photos_in(path: Path) -> list[Path]:
             raise Refusal(
                 f"{path} holds more than {MOST_FILES:,} files.", "Choose the photos' own folder."
             )
-    return list(filter(_is_photo, found))
+    return list(filter(is_photo, found))
 
 
 def _twin_folders(folder: Path) -> list[Path]:

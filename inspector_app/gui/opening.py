@@ -8,7 +8,7 @@ from pathlib import Path
 from inspector_app.calibration.rig_import import RIG_SUFFIXES, read_rig, understand_rig
 from inspector_app.core.folders import state_folder
 from inspector_app.core.pair import Pair
-from inspector_app.core.pair_names import PHOTO_SUFFIXES, PairFiles, find_pairs, pair_name
+from inspector_app.core.pair_names import PHOTO_SUFFIXES, PairFiles, find_pairs, is_photo, pair_name
 from inspector_app.core.photo_files import read_pair, swapped
 from inspector_app.core.progress import Progress
 from inspector_app.core.refusal import Refusal
@@ -99,7 +99,7 @@ class Opening:
         """Open files; where there is work on show, ask whether photos belong to it."""
         choice: str | None = "New inspection"
         worked_on = self._model.shot and (self._model.modified or self._model.path)
-        if worked_on and any(_is_photo(path) or path.is_dir() for path in paths):
+        if worked_on and any(is_photo(path) or path.is_dir() for path in paths):
             text = "Do these photos show the part that is being inspected?"
             choice = ask(self._context.window, "Open photos", text, "Add to it", "New inspection")
         if choice:
@@ -192,15 +192,11 @@ def _pair_up(paths: list[Path]) -> tuple[Sequence[PairFiles], tuple[str, ...]]:
     if len(paths) == 1 and not paths[0].is_dir():
         return [PairFiles(paths[0])], ()
     if len(paths) == 2 and not any(path.is_dir() for path in paths):
-        named = find_pairs(paths).pairs if all(map(_is_photo, paths)) else ()
+        named = find_pairs(paths).pairs if all(map(is_photo, paths)) else ()
         return [next((files for files in named if files.right), PairFiles(*paths))], ()
     pairing = find_pairs(paths)
     alone = ", ".join(path.name for path in pairing.leftovers[:5])
     return pairing.pairs, (f"Left out, with no other eye: {alone}.",) * bool(alone)
-
-
-def _is_photo(path: Path) -> bool:
-    return path.suffix.lower() in PHOTO_SUFFIXES
 
 
 def _patterns(suffixes: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from inspector_app.core.pair_names import PHOTO_SUFFIXES
+from inspector_app.core.pair_names import is_photo
 from inspector_app.core.refusal import Refusal
 from inspector_app.gui.calibrate.board_page import BoardPage
 from inspector_app.gui.calibrate.collect_page import CollectPage
@@ -69,7 +69,7 @@ class CalibrateWorkspace(QWidget):
 
     def open_files(self, paths: list[Path]) -> bool:
         """Take dropped photos: of the known length while verifying, or else of the board."""
-        if not all(path.is_dir() or path.suffix.lower() in PHOTO_SUFFIXES for path in paths):
+        if not all(path.is_dir() or is_photo(path) for path in paths):
             return False
         if self.step == VERIFY:
             self.verify.open_pair(paths)

@@ -14,7 +14,7 @@ from inspector_app.stereo.disparity_map import Deviation
 from inspector_app.stereo.refine.review import Review
 
 BACKDROPS = PHOTO, DISPARITY = "Over the photo", "Over the disparity"
-COMPARISONS = WIPE, CHANGE, ERROR, CLOUD = "Before and after", "What changed", "Error", "3D cloud"
+COMPARISONS = _, CHANGE, ERROR, CLOUD = "Before and after", "What changed", "Error", "3D cloud"
 _LARGEST_DIFFERENCE_PX = 3
 _HINT = "Click to move the profile. The wheel zooms both pictures."
 _GAINED, _LOST = (0, 158, 115), (20, 20, 20)

@@ -27,7 +27,8 @@ class Orbit:
         """Return an orbit that shows all but the stray points."""
         sample = points_mm[:: len(points_mm) // 4000 + 1]
         if view_from_world is None:
-            _, down, away = (sample - sample.mean(axis=0)).T
+            lowest_rows = sample[2 * len(sample) // 3 :]
+            _, down, away = (lowest_rows - lowest_rows.mean(axis=0)).T
             is_floor = down @ away < -_FLOOR_SLOPE * (down @ down)
             view_from_world = cv2.Rodrigues(np.array(_HIGH_TURN if is_floor else _FIRST_TURN))[0]
         sample = sample @ view_from_world.T
