@@ -16,7 +16,7 @@ from inspector_app.core.folders import kernel_folder
 from inspector_app.core.progress import Progress, silent
 
 _PACKAGE = Path(__file__).parent.parent
-_USUAL_SECONDS = 20
+_USUAL_SECONDS = 50
 _working, _ready = threading.Lock(), threading.Event()
 
 
