@@ -45,6 +45,7 @@ class Colours:
     rgb: Array
     box: Array
     sound: Array
+    step: int  # photo pixels to one of these
 
     @cached_property
     def _features(self) -> Array:
@@ -82,7 +83,7 @@ class Colours:
             before, inside = inside, _without_whiskers(region, size)
             if (before ^ inside).sum() < 0.05 * inside.sum():
                 break
-        outline, scatter_px = _on_the_edge(self.rgb, outlines.trace(inside))
+        outline, scatter_px = _on_the_edge(self.rgb, outlines.trace(inside), self.step)
         return ColourOutline(outline, _sure(self._features, odds, outline), scatter_px)
 
 
@@ -117,7 +118,7 @@ def _lines_across(outline: Array) -> tuple[Array, Array]:
     return outline[:, None] + _ACROSS[:, None] * normals[:, None], normals
 
 
-def _on_the_edge(rgb: Array, outline: Array) -> tuple[Array, float]:
+def _on_the_edge(rgb: Array, outline: Array, step: int) -> tuple[Array, float]:
     """Move each point to where half the light comes from either side."""
     sides, between = [np.abs(_ACROSS - side) <= 1 for side in (-3, 3)], np.abs(_ACROSS) <= 2.5
     for _ in range(2):
@@ -134,7 +135,7 @@ def _on_the_edge(rgb: Array, outline: Array) -> tuple[Array, float]:
         contrast = np.sum(direction * (inner - outer), axis=1) + 1e-6
         share = np.sum((seen - outer[:, None]) * direction[:, None], axis=2) / contrast[:, None]
         offset = np.trapezoid(np.clip(2.5 * share[:, between] - 0.75, 0, 1), _ACROSS[between]) - 2.5
-        offset += _gamma_shift(inner @ _OPPONENT[0], outer @ _OPPONENT[0])
+        offset += _gamma_shift(inner @ _OPPONENT[0], outer @ _OPPONENT[0]) / step
         moved = outline + (offset * contrast / (contrast + 2))[:, None] * normals
         scatter_px = float(1.5 / np.sqrt(np.median(contrast) + 1))
         # Smoothing twice and adding back what the second pass took keeps corners from shrinking.

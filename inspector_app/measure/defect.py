@@ -22,6 +22,7 @@ from inspector_app.measure.wall import rim_offset_px, rise_to_rim
 
 # Of 255: darker than this and without texture, nothing is there to see.
 _BLACK = 25
+_FLUKE_AREA_PX = 700
 _SMALLEST_SHARE = 0.02
 
 
@@ -43,7 +44,7 @@ def find_defect(survey: Survey) -> Defect:
     ground, box = survey.ground, survey.box
     patch = ground.comparison.patch
     sound = shrink(ground.sound | patch.left_glare, 3) & ~box
-    colours = Colours(patch.colour, box, sound if sound.sum() > 100 else ground.sound)
+    colours = Colours(patch.colour, box, sound if sound.sum() > 100 else ground.sound, patch.step)
 
     def by_colour() -> tuple[Array, ColourOutline | None]:
         unusual = colours.unusual()
@@ -64,6 +65,7 @@ def find_defect(survey: Survey) -> Defect:
         doubts.refuse_unless_sound(survey, departures, unusual)
     elif defect.hollow and defect.kind != "stain":
         depth_only = defect.rim.is_smoothed
+        doubts.refuse_unless_surrounded(survey, defect.hollow)
         doubts.refuse_reflections(survey, defect.hollow, has_own_colour=not depth_only)
         if depth_only and doubts.may_continue(survey, defect.hollow, departures, unusual):
             return replace(defect, may_continue=True)
@@ -87,9 +89,14 @@ def _explain(
             return defect
     lost = survey.unmatched & box & ~survey.foreign
     lost = heaviest_region(lost, lost)
-    if lost.sum() > max(4 * SMALLEST_AREA_PX, outlines.area(hollow.outline) if hollow else 0):
+    if lost.sum() > max(_FLUKE_AREA_PX / 2, outlines.area(hollow.outline) if hollow else 0):
         opening = _trace_hole(survey, colours, lost)
-        if opening and _is_boxed(opening, box) and _is_hole(survey, opening.outline, None):
+        if (
+            opening
+            and opening.sure.mean() > 0.3
+            and _is_boxed(opening, box)
+            and _is_hole(survey, opening.outline, None)
+        ):
             return _hole(survey, opening)
     return _with_depth(survey, colours, hollow, edge) if hollow else Defect("none")
 
@@ -174,7 +181,11 @@ def _outweighs(edge: ColourOutline, hollow: Hollow, shape: tuple[int, ...]) -> b
 def _is_boxed(edge: ColourOutline, box: Array) -> bool:
     """A speck is not what was meant, nor is a background or neighbour that runs out of the box."""
     outside = np.mean(values_at(grow(box, 5), edge.outline) < 0.5)
-    return bool(outside < 0.08 and outlines.area(edge.outline) > _SMALLEST_SHARE * box.sum())
+    return bool(
+        outside < 0.08
+        and outlines.area(edge.outline)
+        > min(max(_SMALLEST_SHARE * box.sum(), 200), 0.1 * box.sum())
+    )
 
 
 def _near(mask: Array, slack_px: float) -> Array:
@@ -196,10 +207,18 @@ def _stands_out(survey: Survey, hollow: Hollow, score: float) -> bool:
     return bool(abs(hollow.depth) / scale > max(score * sigma_px, SHALLOWEST_PX))
 
 
+def _lies_in_metal(survey: Survey, inside: Array) -> bool:
+    """Tell a defect from the part's own edge, which has no reference on one side."""
+    ring = grow(inside, 12) & ~grow(inside, 3)
+    return bool(ring.any() and (survey.foreign | survey.unmatched)[ring].mean() < 0.25)
+
+
 def _is_real(survey: Survey, hollow: Hollow) -> bool:
     """A bowl must stand clear of the noise, lie in the box, and make the photos agree better."""
     ground, inside = survey.ground, outlines.fill(hollow.outline, survey.box.shape)
-    if inside.sum() < SMALLEST_AREA_PX or not _stands_out(survey, hollow, DETECTION_SCORE):
+    # A box has room for many small flukes, and compression makes them more common than chance.
+    score = DETECTION_SCORE + _FLUKE_AREA_PX / max(inside.sum(), 1)
+    if not _stands_out(survey, hollow, score) or not _lies_in_metal(survey, inside):
         return False
     if survey.box[inside].mean() < 0.5 or survey.unmatched[inside].mean() > 0.6:
         return False
@@ -229,4 +248,7 @@ def _is_hole(survey: Survey, rim: Array, hollow: Hollow | None) -> bool:
     if ground.is_brushed and brightness > 1.2 * usual:
         return False  # a highlight, which also looks different to each eye
     dark = brightness < _BLACK
-    return bool(dark or found.contrast > 1.1 * sound.contrast * np.sqrt(1 - sound.correlation))
+    textured = found.contrast > 1.1 * sound.contrast * np.sqrt(1 - sound.correlation)
+    # A small area may disagree by chance.
+    unlike = found.correlation < max(sound.correlation, 0.6) - 1.6 / np.sqrt(found.readings + 1e-9)
+    return bool(dark or (textured and unlike))

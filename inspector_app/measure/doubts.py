@@ -29,6 +29,17 @@ def refuse_reflections(survey: Survey, hollow: Hollow, *, has_own_colour: bool) 
         )
 
 
+def refuse_unless_surrounded(survey: Survey, hollow: Hollow) -> None:
+    """If the metal round a hollow is as far from the reference, the reference is at fault."""
+    inside = outlines.fill(hollow.outline, survey.box.shape)
+    ring = grow(inside, 12) & ~grow(inside, 4) & (survey.evidence.weight > 0)
+    if ring.any() and np.median(survey.depth_mm[ring]) / hollow.depth > 0.4:
+        raise Refusal(
+            "The surface round the defect bends away from the reference, as at a corner or a weld.",
+            "Draw a tighter box, with its edge on the same face as the defect.",
+        )
+
+
 def refuse_unless_sound(survey: Survey, departures: list[Departure], unusual: Array) -> None:
     """Say that there is no defect only if one would have been seen, all over the box."""
     evidence = survey.evidence

@@ -73,11 +73,13 @@ def locate(reconstruction: Reconstruction, photo_xy: Array) -> Spot:
     # The support keeps clear of an edge, so a point on the edge rests on pixels a little way in.
     near = support & (np.linalg.norm(pixel_grid(patch.shape) - at, axis=2) <= 3 + 5 * at_edge)
     brushed = comparison.is_brushed(support)
-    if brushed or comparison.is_faint:
+    if brushed or comparison.is_faint or _is_patchy(evidence, support):
         _refuse_reflections(comparison, evidence, near, curved=brushed and chosen < len(fits) - 2)
         # A shallow hollow would hide in the noise of the narrower windows.
-        unseen = 0.6 * fits[min(chosen, 4)].sigma[0]
+        narrow = fits[min(chosen, 3)]
+        unseen = np.hypot(0.7 * narrow.sigma[0], 0.7 * (narrow.terms[0] - fit.terms[0]))
         smoothing[0] = np.linalg.norm([smoothing[0], FAINT_SHEEN_PX, unseen])
+        smoothing[1:] = np.hypot(smoothing[1:], fits[min(chosen, 5)].sigma[1:3])
     _require_evidence(evidence, near, fit, smoothing[0], comparison.band.neighbourhood)
     disparity = level + fit.terms[0]
     point_mm, nearer_mm = patch.frame.points_mm(at, disparity + np.array([0, 1e-3]))
@@ -186,6 +188,16 @@ def _smoothing(fits: list[_Fit], chosen: int, *, at_edge: bool) -> Array:
     return np.hypot(bias[:3], [0.15 * at_edge, 0, 0])
 
 
+def _is_patchy(evidence: Evidence, support: Array) -> bool:
+    """Tell plain metal with a few strong marks or shadows from texture all over."""
+    seen = (support & evidence.usable)[::3, ::3]
+    weight, coherence = blur(evidence.weight, 4)[::3, ::3][seen], evidence.coherence[::3, ::3][seen]
+    return bool(
+        seen.any()
+        and (np.quantile(weight, 0.3) < 0.25 * weight.mean() or np.quantile(coherence, 0.3) < 0.45)
+    )
+
+
 def _refuse_reflections(
     comparison: Comparison, evidence: Evidence, near: Array, *, curved: bool
 ) -> None:
@@ -209,7 +221,7 @@ def _require_evidence(
         )
     # A wide window must not bridge a blank with the texture round it.
     here, around = (blur(evidence.weight, size)[near].max() for size in (2 * reach, fit.window))
-    if np.hypot(fit.sigma[0], bias_px) > _WORST_SIGMA_PX or not here > 0.15 * around:
+    if max(fit.sigma[0], bias_px / 2.5) > _WORST_SIGMA_PX or not here > 0.15 * around:
         raise Refusal(
             "There is too little texture at the point, or only one camera sees it.",
             "Add light, dust the surface with matte speckle, or face the surface more squarely.",
