@@ -51,7 +51,7 @@ class VerifyPage(QWidget):
         form.addRow("Known length, mm", self.known)
         form.addRow("Known to ±, mm", self.known_u95)
         self.outcome, self.history = Banner(closable=False), label(role="muted")
-        marks = f"The simulated part has two small dark spots, {MARKS_APART_MM:g} mm apart."
+        marks = f"The simulated part has two small rust spots, {MARKS_APART_MM:g} mm apart."
         self._practice = label(marks, "muted")
         self._shutter = button("Take the picture", self._take_picture, "capture")
         self._check = button("Check the length", self._verify, primary=True)
@@ -141,8 +141,7 @@ class VerifyPage(QWidget):
     def _refresh(self) -> None:
         rig = self._context.model.rig
         self._shutter.setText("Take another" if self._pair else "Take the picture")
-        setup, opened = self.camera.session.setup, bool(self._pair and self._pair.files)
-        self._practice.setVisible(bool(setup and setup.same_camera(SIMULATED)) and not opened)
+        self._practice.setVisible(SIMULATED.same_camera(self.camera.session.setup))
         self._shutter.setEnabled(bool(self._pair or self.camera.session.latest))
         ready = rig and len(self._ends) == 2 and self.known.text().strip()
         self._check.setEnabled(bool(ready) and self.outcome.isHidden())

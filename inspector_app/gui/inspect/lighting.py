@@ -28,5 +28,8 @@ def brightness(cloud: Cloud, focal_px: float) -> Array:
 
 
 def lit(colours: Array, factors: Array) -> Array:
+    """Pale surfaces are brightened less, so that they do not burn out to white."""
+    paleness = colours[:, 1] * np.float32(1 / 255)
+    factors = factors - np.maximum(factors - 1, 0) * paleness
     channels = [np.minimum(channel * factors, 255).astype(np.uint8) for channel in colours.T]
     return np.column_stack(channels)

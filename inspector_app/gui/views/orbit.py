@@ -11,7 +11,7 @@ from inspector_app.core.arrays import Array
 _FOCAL = 2.0  # in units of the view's shorter side
 _TURN_PER_PIXEL = 0.008
 _FIRST_TURN = (-0.45, 0.3, 0.0)  # far enough from the photo's own view to show relief
-_HIGH_TURN = (0.3, 0.3, 0.0)  # for a floor, which the first turn would show edge-on
+_HIGH_TURN = (0.3, 0.15, 0.0)  # for a floor, which the first turn would show edge-on
 _FLOOR_SLOPE = 0.6
 _LOW_TURN = (-0.9, 0.15, 0.1)
 

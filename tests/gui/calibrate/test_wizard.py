@@ -54,9 +54,9 @@ def test_a_technician_goes_from_an_unknown_camera_to_a_boxed_pit(
 
     hands.press("Use this rig, and verify it")
     settle(lambda: space.verify.camera.session.latest)
-    assert "100 mm apart" in words(space.verify)
     hands.press("Take the picture")
     settle(space.verify.photo.isVisible)
+    assert "100 mm apart" in words(space.verify)
     for mark in simulated.marks_xy():
         drag_on(space.verify.photo, space.verify.photo.to_screen(mark))
     type_in(space.verify.known, "100")
