@@ -47,7 +47,8 @@ def run(args: Namespace) -> int:
             write_samples(args.output, progress)
         else:
             rig = usual_rig(args.kind, args.layout, args.size, args.focal, args.baseline)
-            board = Board(args.pattern, *args.board, args.square)
+            columns, rows = args.board
+            board = Board(args.pattern, columns, rows, args.square)
             finishes = args.finish or tuple(FINISHES)
             scenes = scene_series(
                 args.kind, args.count, args.seed, rig, finishes=finishes, board=board
