@@ -4,10 +4,8 @@
     python3 packaging/launch.py test [ARGS]  its tests; ARGS go to pytest
     python3 packaging/launch.py bundle       a self-contained copy in dist/
 
-It needs only the standard library. What it says goes to standard error.
+It needs only the standard library of Python 3.10 or newer. What it says goes to standard error.
 """
-
-from __future__ import annotations
 
 import ctypes
 import hashlib
@@ -17,13 +15,15 @@ import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "packaging" / "pins.txt"
-OLDEST_PYTHON = (3, 11)
+VERSION = (ROOT / ".python-version").read_text().strip()
+PIP_INSTALL = "-m", "pip", "install", "--quiet", "--disable-pip-version-check"
 
 # What Qt and Open3D load from the system, and the Debian package of each.
 LIBRARIES = {
@@ -110,21 +110,41 @@ def install_system_packages(missing: dict[str, str]) -> bool:
     return False
 
 
+def make_environment() -> bool:
+    """Make .venv on the project's Python. Where this is another, uv finds or fetches it."""
+    if "{}.{}".format(*sys.version_info) == VERSION:
+        return succeeds(sys.executable, "-m", "venv", "--clear", VENV)
+    say(f"Looking for Python {VERSION}. If this machine has none, uv downloads it.")
+    shutil.rmtree(VENV, ignore_errors=True)
+    with tempfile.TemporaryDirectory() as folder:
+        helper = Path(folder) / PYTHON.relative_to(VENV)
+        return (
+            succeeds(sys.executable, "-m", "venv", folder)
+            and succeeds(helper, *PIP_INSTALL, "--constraint", PINS, "uv")
+            and succeeds(helper, "-m", "uv", "venv", "--quiet", "--python", VERSION, VENV)
+            and succeeds(PYTHON, "-m", "ensurepip", "--default-pip")
+        )
+
+
 def install_project(extra: str) -> None:
     say(f"Installing into {VENV}. This takes a few minutes, once.")
-    # It is made anew where it is half made, or where the Python it came from has gone.
-    usable = PYTHON.exists() and succeeds(PYTHON, "-c", "import pip")
-    if not (usable or succeeds(sys.executable, "-m", "venv", "--clear", VENV)):
-        sys.exit(f"{VENV} could not be made. Check that you may write there, and see above.")
-    pip = PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"
-    if not succeeds(*pip, "--constraint", PINS, "--editable", f".[{extra}]" if extra else "."):
+    # It is made anew where it is half made, or where its Python has gone or is another.
+    probe = f"import pip, sys; sys.exit(not sys.version.startswith('{VERSION}.'))"
+    if not ((PYTHON.exists() and succeeds(PYTHON, "-c", probe)) or make_environment()):
+        sys.exit(
+            f"{VENV} could not be made; see above. Check that you may write there, or install "
+            f"Python {VERSION} and start again with it."
+        )
+    project = f".[{extra}]" if extra else "."
+    if not succeeds(PYTHON, *PIP_INSTALL, "--constraint", PINS, "--editable", project):
         sys.exit("The packages could not be installed. Check the network, then start again.")
 
 
 def prepare(task: str) -> None:
     """Do each step of the set-up that has not left its mark for this checkout and these pins."""
     extra, programs = TASKS.get(task, ("", {}))
-    inputs = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
+    inputs = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    inputs += os.fsencode(f"{VERSION} {ROOT}")
     marks = VENV / f"ready-{hashlib.sha256(inputs).hexdigest()[:16]}"
 
     def done(step: str) -> bool:
@@ -160,8 +180,6 @@ def command_for(words: list[str]) -> list[str]:
 
 
 def main(words: list[str]) -> None:
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit("Stereo Inspector needs Python {}.{} or newer.".format(*OLDEST_PYTHON))
     task = words[0] if words and words[0] in TASKS else ""
     prepare(task)
     if task:

@@ -68,7 +68,7 @@ class Fit:
         """Return seen less predicted pixels (V, 2, P, 2)."""
         return self.observations.xy - self.estimate.predict(self.observations)
 
-    def only(self, chosen: Array) -> "Fit":
+    def only(self, chosen: Array) -> Fit:
         observations = replace(self.observations, xy=self.observations.xy[chosen])
         spreads = Spreads(*(values[chosen] for values in vars(self.spreads).values()))
         return Fit(observations, self.estimate.only(chosen), self.prior, spreads)

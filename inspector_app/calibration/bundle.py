@@ -59,14 +59,14 @@ class Estimate:
     def shared(self) -> Array:
         return np.concatenate([self.rig.parameters, self.shape])
 
-    def moved(self, shared_step: Array, view_steps: Array) -> "Estimate":
+    def moved(self, shared_step: Array, view_steps: Array) -> Estimate:
         shared, views = self.shared + shared_step, self.views + view_steps
         rotations = turns(views[:, :3]) @ self.rotations
         views[:, :3] = 0
         rig = self.rig.with_parameters(shared[:-SHAPE_TERMS])
         return Estimate(rig, shared[-SHAPE_TERMS:], rotations, views)
 
-    def only(self, chosen: Array) -> "Estimate":
+    def only(self, chosen: Array) -> Estimate:
         return replace(self, rotations=self.rotations[chosen], views=self.views[chosen])
 
     def board_points(self, observations: Observations) -> Array:

@@ -23,7 +23,7 @@ class RoughPose:
     tilt_deg: Array  # positive where the right edge, and the lower edge, is farther away
     size: float  # share of the photo's width
 
-    def differs_from(self, other: "RoughPose") -> bool:
+    def differs_from(self, other: RoughPose) -> bool:
         changes = (self.place - other.place) / 0.6, (self.tilt_deg - other.tilt_deg) / 10
         return bool(
             np.linalg.norm([*np.concatenate(changes), np.log(self.size / other.size) / 0.2]) > 1

@@ -91,7 +91,7 @@ def rig_json(rig: Rig) -> dict[str, Any]:
     }
 
 
-def calibration_json(calibration: "Calibration") -> dict[str, Any]:
+def calibration_json(calibration: Calibration) -> dict[str, Any]:
     accuracy = calibration.accuracy
     return rig_json(calibration.rig) | {
         "board": vars(calibration.board),

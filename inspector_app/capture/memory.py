@@ -30,7 +30,7 @@ class Station:
             return simulated_rig(self.setup.mode)
         return self.own_rig
 
-    def with_rig(self, rig: Rig) -> "Station":
+    def with_rig(self, rig: Rig) -> Station:
         return replace(self, own_rig=rig, rig_focus=self.setup.controls.get("focus"))
 
     def check_focus(self) -> None:

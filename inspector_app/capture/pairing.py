@@ -30,8 +30,8 @@ class StereoFrame:
     def size(self) -> tuple[int, int]:
         return self.left.shape[1], self.left.shape[0]
 
-    def motion_since_px(self, earlier: "StereoFrame") -> float:
-        return max(map(motion_px, earlier.details, self.details))
+    def motion_since_px(self, earlier: StereoFrame) -> float:
+        return max(map(motion_px, earlier.details, self.details, strict=True))
 
     def pair(self) -> Pair:
         return pair_of(self.left, self.right)

@@ -43,10 +43,10 @@ class Setup:
     controls: dict[str, int] = field(default_factory=dict)  # "auto exposure", exposure, gain, focus
     swapped: bool = False  # the second eye is the left one
 
-    def with_control(self, name: str, value: int) -> "Setup":
+    def with_control(self, name: str, value: int) -> Setup:
         return replace(self, controls=self.controls | {name: value})
 
-    def same_camera(self, other: "Setup | None") -> bool:
+    def same_camera(self, other: Setup | None) -> bool:
         return other is not None and (self.kind, self.devices) == (other.kind, other.devices)
 
 

@@ -26,7 +26,7 @@ class Stream:
         self,
         setup: Setup,
         openers: Sequence[Callable[[Setup], Device]],
-        after: "Stream | None" = None,
+        after: Stream | None = None,
     ) -> None:
         self.setup = setup
         self.latest: StereoFrame | None = None  # None while there is a problem

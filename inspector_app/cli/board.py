@@ -1,7 +1,5 @@
 """`board`: write a calibration board to print."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 

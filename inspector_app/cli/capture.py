@@ -1,7 +1,5 @@
 """`capture`: list the cameras, or take a pair."""
 
-from __future__ import annotations
-
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace

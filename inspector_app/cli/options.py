@@ -1,7 +1,5 @@
 """What the commands share. This module imports nothing slow, so that `--help` starts fast."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numba.extending
@@ -14,9 +14,6 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 from inspector_app.core.folders import kernel_folder
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # The installation itself may be read-only.
 numba.config.CACHE_DIR = str(kernel_folder())  # type: ignore[attr-defined]
@@ -63,7 +60,7 @@ def inline(function: Callable[..., Any]) -> Any:
     return numba.extending.register_jitable(forceinline=True, **options)(function)
 
 
-def spread(
+def spread[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     report: Callable[[float], None] | None = None,

@@ -48,7 +48,7 @@ class Lens:
         """fx, fy, cx, cy and the distortion terms."""
         return np.concatenate([self.matrix[[0, 1, 0, 1], [0, 1, 2, 2]], self.distortion])
 
-    def with_parameters(self, parameters: Array) -> "Lens":
+    def with_parameters(self, parameters: Array) -> Lens:
         matrix = self.matrix.copy()
         matrix[[0, 1, 0, 1], [0, 1, 2, 2]] = parameters[:4]
         return Lens(matrix, np.array(parameters[4:]), self.fisheye)

@@ -51,7 +51,7 @@ class Rig:
             [self.left.parameters, self.right.parameters, turn, self.translation_mm]
         )
 
-    def with_parameters(self, parameters: Array) -> "Rig":
+    def with_parameters(self, parameters: Array) -> Rig:
         split = len(self.left.parameters)
         return replace(
             self,

@@ -38,7 +38,7 @@ class _Matching:
 class Computing:
     """Every change of the model restarts or cancels the jobs, so no stale result gets through."""
 
-    model: "Model"
+    model: Model
     jobs: Jobs
     _matchings: dict[str, _Matching] = field(default_factory=dict)
 

@@ -24,7 +24,7 @@ _NOTICE_MS = 8000
 class Context(QObject):
     closing = Signal()  # the window is going: stop threads and release devices
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.window = window
         self.jobs = Jobs(self)

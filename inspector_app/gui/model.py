@@ -35,7 +35,7 @@ class _Edit(QUndoCommand):
     Undo and redo both exchange it for the model's, so results that arrived meanwhile are kept.
     """
 
-    def __init__(self, text: str, model: "Model", state: _State, merge: object) -> None:
+    def __init__(self, text: str, model: Model, state: _State, merge: object) -> None:
         super().__init__(text)
         self._model, self._state, self._merge = model, state, merge
         self._place = model._state

@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -25,7 +24,6 @@ from inspector_app.gui import theme
 
 Slot = Callable[[], object]
 Part = QWidget | QLayout | None  # None is a stretch
-_Box = TypeVar("_Box", bound=QBoxLayout)
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
@@ -85,7 +83,9 @@ def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
-def _filled(layout: _Box, parts: tuple[Part, ...], margin: int, spacing: int) -> _Box:
+def _filled[Box: QBoxLayout](
+    layout: Box, parts: tuple[Part, ...], margin: int, spacing: int
+) -> Box:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:

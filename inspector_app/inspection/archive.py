@@ -75,7 +75,7 @@ def load_inspection(path: Path | str, progress: Progress = silent) -> Inspection
     with reading(path, LARGEST_UNPACKED_MB) as stream:
         try:
             return _Reader(zipfile.ZipFile(stream), path.name).inspection(progress)
-        except (_Unreadable, Cancelled):
+        except _Unreadable, Cancelled:
             raise
         except Exception as error:  # ZIP, JSON and NPY readers raise many kinds on damaged bytes.
             raise Refusal(

@@ -49,7 +49,7 @@ class Shot:
     imported_disparity: Array | None = None
     entries: tuple[Entry, ...] = ()
 
-    def with_annotations(self, *annotations: Annotation) -> "Shot":
+    def with_annotations(self, *annotations: Annotation) -> Shot:
         """Add an entry for each annotation, numbered on from the last: Box 1, Length 2."""
         endings = (re.search(r" (\d{1,6})$", entry.name) for entry in self.entries)
         last = max([len(self.entries), *(int(ending[1]) for ending in endings if ending)])
@@ -59,7 +59,7 @@ class Shot:
         )
         return replace(self, entries=(*self.entries, *added))
 
-    def without_results(self) -> "Shot":
+    def without_results(self) -> Shot:
         """Drop the results, as any change of pair, rig or settings must."""
         entries = tuple(replace(entry, measurement=None) for entry in self.entries)
         return replace(self, entries=entries)

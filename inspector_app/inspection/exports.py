@@ -1,12 +1,10 @@
 """An inspection written in the formats that other people and programs read."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -23,8 +21,6 @@ from inspector_app.inspection.results import results_json
 
 if TYPE_CHECKING:
     from inspector_app.stereo.reconstruction import Reconstruction
-
-Named = TypeVar("Named", Shot, Entry)
 
 
 def export(
@@ -67,7 +63,9 @@ def export(
     _write_view(reconstruction, entry, path, what)
 
 
-def pick(items: Sequence[Named], wanted: int | str | None, noun: str) -> Named:
+def pick[Named: (Shot, Entry)](
+    items: Sequence[Named], wanted: int | str | None, noun: str
+) -> Named:
     """Return the item of that name or number or, where none is named, the only one."""
     found = [item for item in items if wanted in (None, item.name)]
     found = found or [item for i, item in enumerate(items, 1) if str(i) == str(wanted)]

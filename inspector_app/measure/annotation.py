@@ -80,5 +80,5 @@ class Annotation:
     @classmethod
     def box(
         cls, x: float, y: float, width: float, height: float, reference: str = "auto"
-    ) -> "Annotation":
+    ) -> Annotation:
         return cls("box", ((x, y), (x + width, y + height)), reference)

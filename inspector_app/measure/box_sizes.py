@@ -207,8 +207,8 @@ def _calibration_shares(
         volume, bulge = face @ (points[8] - points[9]), points[8] - points[4:6].mean(axis=0)
         sag = np.linalg.norm(np.cross(bulge, chords[2])) / across + 1e-12
         return {
-            "length": length, "width": width, "circumferential": across, "axial": along, "area": area,
-            "volume": volume, "depth": volume / area, "radius": across**2 / sag,
+            "length": length, "width": width, "circumferential": across, "axial": along,
+            "area": area, "volume": volume, "depth": volume / area, "radius": across**2 / sag,
         }  # fmt: skip
 
     best, moved = (

@@ -62,12 +62,8 @@ class Cells:
     value: Array
     weight: Array
 
-    def where(self, keep: Array) -> "Cells":
+    def where(self, keep: Array) -> Cells:
         return Cells(self.xy[keep], self.value[keep], self.weight[keep])
-
-    def inside(self, mask: Array) -> Array:
-        x, y = np.round(self.xy).astype(int).T
-        return mask[y, x]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +81,7 @@ class Evidence:
         """Return `weight` times the reading less `surface`."""
         return self.error + self.weight * (self.guess - surface)
 
-    def only(self, mask: Array) -> "Evidence":
+    def only(self, mask: Array) -> Evidence:
         return replace(self, error=self.error * mask, weight=self.weight * mask)
 
     def cells(self, side: int, surface: Array | float) -> Cells:
@@ -214,7 +210,7 @@ class Comparison:
         correlation = float(left @ right / (np.sqrt((left @ left) * (right @ right)) + 1e-12))
         return Agreement(correlation, len(left) / (2 * self.band.correlation_area), contrast)
 
-    def in_best_band(self, disparity: Array, where: Array) -> tuple["Comparison", Evidence]:
+    def in_best_band(self, disparity: Array, where: Array) -> tuple[Comparison, Evidence]:
         """Use the fine band unless the fine texture in the mask `where` is mostly noise."""
         comparison = self if self.band is FINE else replace(self, band=FINE)
         evidence = comparison.evidence(disparity)
@@ -224,7 +220,7 @@ class Comparison:
             evidence = comparison.evidence(disparity)
         return comparison, evidence
 
-    def aligned(self, evidence: Evidence) -> "Comparison":
+    def aligned(self, evidence: Evidence) -> Comparison:
         """Take out a vertical misalignment, if the texture shows one beyond doubt."""
         right = self._texture(self.warped_right(evidence.guess))
         precision = ((evidence.coherence > 0.5) & evidence.usable) / (

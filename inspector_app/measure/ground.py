@@ -108,7 +108,7 @@ def smooth_field(function: Callable[[Array], Array], shape: tuple[int, int]) -> 
 
 def find_ground(patch: Patch, box: Array, shape: str) -> Ground:
     """Fit the surface on which the edge of the mask `box` lies."""
-    size = np.sqrt(box.sum())
+    size = float(np.sqrt(box.sum()))
     surround = ~shrink(box, 0.04 * size + 1) if box.mean() < 0.8 else np.ones_like(box)
     edge = grow(box, 0.08 * size + 6) & surround
     disparity = _disparity_of(patch, _matched_surface(patch, surround, edge))

@@ -64,7 +64,7 @@ class Surface:
         sag = arc * turn / 2 * np.sinc(turn / (2 * np.pi)) ** 2 + self.along * y * y / 2
         return np.stack([arc * np.sinc(turn / np.pi), y, -sag], -1) @ self.axes + self.origin_mm
 
-    def moved(self, change: Array) -> "Surface":
+    def moved(self, change: Array) -> Surface:
         """Apply the first few of: lift, two tilts, curvature across, spin, curvature along."""
         lift, tilt_x, tilt_y, across, spin, along = np.pad(change, (0, 6 - len(change)))
         turn = cv2.Rodrigues(np.array([tilt_x, tilt_y, spin]))[0]

@@ -18,7 +18,7 @@ class Mesh:
     finish: Finish
     printed: bool = False  # carries the stage's picture; `texture_mm` is then in its pixels
 
-    def moved(self, rotation: Array, translation: Array) -> "Mesh":
+    def moved(self, rotation: Array, translation: Array) -> Mesh:
         return replace(self, vertices=self.vertices @ rotation.T + translation)
 
 

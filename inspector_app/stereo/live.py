@@ -58,7 +58,7 @@ class LiveDepth:
     def view(self, left_rgb: Array, right_rgb: Array) -> LiveView:
         from inspector_app.stereo.matching import match
 
-        left, right = map(self._rectified, (left_rgb, right_rgb), self._tables)
+        left, right = map(self._rectified, (left_rgb, right_rgb), self._tables, strict=True)
         disparity = match(left, right, preview=True).disparity
         shown = cv2.remap(disparity, self._to_photo, None, cv2.INTER_NEAREST, borderValue=np.nan)
         depth_mm = self._frame.depth_mm(shown * self._step)

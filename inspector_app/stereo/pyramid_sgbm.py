@@ -67,8 +67,8 @@ def _weighted_least_squares(guide: Array, disparity: Array, confidence: Array) -
 def _subpixel(left: Array, right: Array, disparity: Array) -> Array:
     """Put a parabola through the least of five Gaussian-weighted SADs and its two neighbours."""
     own, other = (image - cv2.blur(image.astype(np.float32), (9, 9)) for image in (left, right))
-    y, x = np.indices(left.shape, np.float32)
-    x -= np.nan_to_num(disparity)
+    y, columns = np.indices(left.shape, np.float32)
+    x = columns - np.nan_to_num(disparity)
     costs = np.empty((5, *left.shape), np.float32)
     for cost, step in zip(costs, range(-2, 3), strict=True):
         shifted = cv2.remap(other, x - step, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -25,7 +25,7 @@ class View:
     glare: Array
     blind: Array  # glare, or outside the photo
 
-    def halved(self) -> "View":
+    def halved(self) -> View:
         """Return the next level of the pyramid. Its pixel (x, y) lies at (2x, 2y) of this one."""
         glare, blind = (
             cv2.threshold(cv2.pyrDown(mask), 127, 255, cv2.THRESH_BINARY)[1]

@@ -8,9 +8,10 @@ import time
 import numpy as np
 
 import inspector_app as si
-from inspector_app.simulate.random_parts import MATTE, random_part
+from inspector_app.simulate.random_parts import random_part
 from inspector_app.simulate.render import render
 from inspector_app.simulate.rigs import make_rig
+from tests.measure.coverage import MATTE
 
 
 def main():

@@ -7,8 +7,7 @@ import sys
 
 import numpy as np
 
-from inspector_app.simulate.random_parts import MATTE
-from tests.measure.coverage import trials
+from tests.measure.coverage import MATTE, trials
 
 FIRST_SEED = 1000
 

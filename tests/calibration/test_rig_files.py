@@ -128,9 +128,12 @@ def zed():
     names, lines = ("fx", "fy", "cx", "cy", "k1", "k2", "p1", "p2", "k3"), []
     for mode in ("VGA", "HD"):
         for eye, lens in (("LEFT", RIG.left), ("RIGHT", RIG.right)):
-            lines += [f"[{eye}_CAM_{mode}]", *map("{}={}".format, names, lens.parameters)]
+            lines += [
+                f"[{eye}_CAM_{mode}]",
+                *map("{}={}".format, names, lens.parameters, strict=False),
+            ]
     lines += ["[STEREO]", f"BaseLine={-T[0]}", f"TY={T[1]}", f"TZ={T[2]}"]
-    return "\n".join([*lines, *map("{}_VGA={}".format, ("RX", "CV", "RZ"), TURN), ""])
+    return "\n".join([*lines, *map("{}_VGA={}".format, ("RX", "CV", "RZ"), TURN, strict=False), ""])
 
 
 def bouguet():

@@ -6,10 +6,12 @@ import numpy as np
 
 from inspector_app.measure.annotation import Annotation
 from inspector_app.measure.tools import measure_annotation
-from inspector_app.simulate.random_parts import MATTE, random_part
+from inspector_app.simulate.random_parts import random_part
 from inspector_app.simulate.render import render
 from inspector_app.simulate.rigs import make_rig
 from inspector_app.stereo.reconstruct import reconstruct
+
+MATTE = ("rusty", "millscale", "blasted")
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,19 @@ def test_sets_up_once_and_again_when_the_pins_change(launch, tmp_path):
     assert "pip install" in again and "-m venv" not in again
 
 
+def test_another_python_has_uv_provide_the_projects_own(launch):
+    launch.VERSION = "3.99"
+    ran = steps(launch, "")
+    assert f"uv venv --quiet --python 3.99 {launch.VENV}" in ran
+    assert ran.index("ensurepip") < ran.index("--editable")
+
+
+def test_without_the_projects_python_it_says_which_to_install(launch):
+    launch.VERSION, launch.succeeds = "3.99", lambda *command: "uv" not in command
+    with pytest.raises(SystemExit, match=r"install Python 3\.99"):
+        launch.prepare("")
+
+
 def test_a_failed_install_is_tried_again(launch):
     working = launch.succeeds
     launch.succeeds = lambda *command: working(*command) and "install" not in command

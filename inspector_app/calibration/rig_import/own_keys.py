@@ -43,4 +43,4 @@ def _verifications(file: Entries) -> tuple[Verification, ...]:
         file.numbers("verifications", name, count=len(times)).tolist()
         for name in ("knownmm", "measuredmm", "u95mm", "passed")
     )
-    return tuple(map(Verification, times, known, measured, u95, map(bool, passed)))
+    return tuple(map(Verification, times, known, measured, u95, map(bool, passed), strict=True))

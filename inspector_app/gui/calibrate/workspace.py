@@ -43,7 +43,7 @@ class CalibrateWorkspace(QWidget):
         self._enable_steps()
 
     @cached_property
-    def review(self) -> "ReviewPage":
+    def review(self) -> ReviewPage:
         """Made when first needed, since its plots are slow to import."""
         from inspector_app.gui.calibrate.review_page import ReviewPage
 

@@ -30,7 +30,7 @@ class Picture:
         self.size = np.array(pixels.shape[1::-1])
         self._levels: dict[int, QImage] = {}
 
-    def draw(self, painter: QPainter, view: "ImageView") -> None:
+    def draw(self, painter: QPainter, view: ImageView) -> None:
         """Paint it over the view's own picture, which has the same size."""
         zoom = view.zoom * view.devicePixelRatioF()
         shrink = 2 ** int(np.log2(np.clip(1 / zoom, 1, self.size.min())))
@@ -77,7 +77,7 @@ class ImageView(QWidget):
         self._scale = scale
         self.update()
 
-    def link(self, other: "ImageView") -> None:
+    def link(self, other: ImageView) -> None:
         """Share zoom and pan with another view, and with those that it is linked to."""
         together = list(dict.fromkeys(self._linked + other._linked))
         for view in together:

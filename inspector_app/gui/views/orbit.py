@@ -23,7 +23,7 @@ class Orbit:
     view_from_world: Array
 
     @classmethod
-    def around(cls, points_mm: Array, view_from_world: Array | None = None) -> "Orbit":
+    def around(cls, points_mm: Array, view_from_world: Array | None = None) -> Orbit:
         """Return an orbit that shows all but the stray points."""
         sample = points_mm[:: len(points_mm) // 4000 + 1]
         if view_from_world is None:
@@ -39,7 +39,7 @@ class Orbit:
         return cls((low + high) / 2 @ view_from_world, float(distance), view_from_world)
 
     @classmethod
-    def across(cls, outline_mm: Array) -> "Orbit":
+    def across(cls, outline_mm: Array) -> Orbit:
         away = np.linalg.eigh(np.cov(outline_mm.T))[1][:, 0]
         away *= np.sign(away @ outline_mm[0]) or 1
         face_on = cv2.Rodrigues(np.cross(away, [0, 0, 1]))[0]
@@ -61,15 +61,15 @@ class Orbit:
         seen[:2] += np.array(size, np.float32)[:, None] / 2
         return seen
 
-    def turned(self, drag_xy: Array) -> "Orbit":
+    def turned(self, drag_xy: Array) -> Orbit:
         turn = cv2.Rodrigues(np.array([drag_xy[1], -drag_xy[0], 0]) * _TURN_PER_PIXEL)[0]
         return replace(self, view_from_world=turn @ self.view_from_world)
 
-    def panned(self, drag_xy: Array, size: tuple[int, int]) -> "Orbit":
+    def panned(self, drag_xy: Array, size: tuple[int, int]) -> Orbit:
         shift = drag_xy @ self.view_from_world[:2] * self.distance_mm / self.focal_px(size)
         return replace(self, centre_mm=self.centre_mm - shift)
 
-    def zoomed(self, factor: float) -> "Orbit":
+    def zoomed(self, factor: float) -> Orbit:
         return replace(self, distance_mm=float(np.clip(self.distance_mm / factor, 1, 1e6)))
 
 
