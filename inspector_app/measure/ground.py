@@ -79,7 +79,7 @@ class Ground:
     def level_sigma_mm(self, xy: Array) -> float:
         """Return the uncertainty of the fit's mean height under some pixels (N, 2)."""
         slopes = self.fit.surface.sensitivity(self.points_mm(xy), self.fit.shape).mean(axis=0)
-        return float(np.sqrt(max(slopes @ self.fit.covariance @ slopes, 0) * self.noise))
+        return float(np.sqrt(max(float(slopes @ self.fit.covariance @ slopes), 0) * self.noise))
 
     def other_surfaces(self) -> list[Surface]:
         """Return the reference moved by one standard deviation in each independent way."""
