@@ -14,7 +14,7 @@ from inspector_app.measure.survey import Survey
 # Shading that differs between the eyes by this log ratio is a reflection.
 _MIRROR = 0.04
 _FAINT_SCORE = 15.0
-_MATTE_REMEDY = "Dust it with a matte spray or speckle, or light it diffusely."
+MATTE_REMEDY = "Dust it with a matte spray or speckle, or light it diffusely."
 
 
 def refuse_reflections(survey: Survey, hollow: Hollow, *, has_own_colour: bool) -> None:
@@ -25,7 +25,7 @@ def refuse_reflections(survey: Survey, hollow: Hollow, *, has_own_colour: bool) 
     gloss = np.std(window_mean(ratio * core, core, 3)[0][core]) if core.any() else 0.0
     if gloss > _MIRROR or (ground.is_brushed and not has_own_colour):
         raise Refusal(
-            "The metal is too glossy here: its reflections would be taken for depth.", _MATTE_REMEDY
+            "The metal is too glossy here: its reflections would be taken for depth.", MATTE_REMEDY
         )
 
 
@@ -52,7 +52,7 @@ def refuse_unless_sound(survey: Survey, departures: list[Departure], unusual: Ar
         )
     if survey.ground.is_brushed:
         raise Refusal(
-            "No defect was found, but reflections on brushed metal can hide one.", _MATTE_REMEDY
+            "No defect was found, but reflections on brushed metal can hide one.", MATTE_REMEDY
         )
     faint = survey.ground.is_difficult
     shallowest_mm = SHALLOWEST_PX * np.median(survey.mm_per_px[survey.box])
@@ -62,7 +62,7 @@ def refuse_unless_sound(survey: Survey, departures: list[Departure], unusual: Ar
     ):
         raise Refusal(
             "Something in the box differs from the metal round it, but cannot be outlined.",
-            f"{_MATTE_REMEDY} Or move closer, and leave more sound metal in the box.",
+            f"{MATTE_REMEDY} Or move closer, and leave more sound metal in the box.",
         )
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from inspector_app.core.arrays import Array
 from inspector_app.core.refusal import Refusal
-from inspector_app.measure.evidence import Cells, Comparison, Evidence, compare
+from inspector_app.measure.evidence import Cells, Evidence, compare
 from inspector_app.measure.fields import blur, grow, pixel_grid, robust_spread, shrink
 from inspector_app.measure.patch import Patch, cut_patch
+from inspector_app.measure.plain_metal import hidden_wall_px, is_patchy, refuse_gloss
 from inspector_app.measure.relief import FAINT_SHEEN_PX, smooth_relief
 from inspector_app.measure.surface import quadratic_terms
 from inspector_app.stereo.reconstruction import Reconstruction
@@ -21,6 +22,8 @@ _JUMP_PX = 1.5
 # How freely a window's disparity may slope and bend, per pixel, before there is evidence.
 _PRIOR = np.array([30.0, 0.5, 0.5, 0.02, 0.02, 0.02])
 _WORST_SIGMA_PX = 0.6
+# Twice what noise alone gives.
+_LEAST_COHERENCE = 0.3
 _WIDEST_CONE_DEG = 25.0
 # Chi-square of two degrees of freedom at 95 %.
 _CONE_FACTOR = np.sqrt(5.99)
@@ -71,14 +74,16 @@ def locate(reconstruction: Reconstruction, photo_xy: Array) -> Spot:
         fits, chosen = _fit_windows(evidence, at, level)
     fit, smoothing = fits[chosen], _smoothing(fits, chosen, at_edge=at_edge)
     # The support keeps clear of an edge, so a point on the edge rests on pixels a little way in.
-    near = support & (np.linalg.norm(pixel_grid(patch.shape) - at, axis=2) <= 3 + 5 * at_edge)
+    distance = np.linalg.norm(pixel_grid(patch.shape) - at, axis=2)
+    near = support & (distance <= 3 + 5 * at_edge)
     brushed = comparison.is_brushed(support)
-    if brushed or comparison.is_faint or _is_patchy(evidence, support):
-        _refuse_reflections(comparison, evidence, near, curved=brushed and chosen < len(fits) - 2)
+    if brushed or comparison.is_faint or is_patchy(evidence, support):
+        refuse_gloss(comparison, evidence, near, curved=brushed and chosen < len(fits) - 2)
         # A shallow hollow would hide in the noise of the narrower windows.
         narrow = fits[min(chosen, 3)]
         unseen = np.hypot(0.7 * narrow.sigma[0], 0.7 * (narrow.terms[0] - fit.terms[0]))
-        smoothing[0] = np.linalg.norm([smoothing[0], FAINT_SHEEN_PX, unseen])
+        wall = hidden_wall_px(comparison, evidence, support, distance, level)
+        smoothing[0] = np.linalg.norm([smoothing[0], FAINT_SHEEN_PX, unseen, wall])
         smoothing[1:] = np.hypot(smoothing[1:], fits[min(chosen, 5)].sigma[1:3])
     _require_evidence(evidence, near, fit, smoothing[0], comparison.band.neighbourhood)
     disparity = level + fit.terms[0]
@@ -188,29 +193,6 @@ def _smoothing(fits: list[_Fit], chosen: int, *, at_edge: bool) -> Array:
     return np.hypot(bias[:3], [0.15 * at_edge, 0, 0])
 
 
-def _is_patchy(evidence: Evidence, support: Array) -> bool:
-    """Tell plain metal with a few strong marks or shadows from texture all over."""
-    seen = (support & evidence.usable)[::3, ::3]
-    weight, coherence = blur(evidence.weight, 4)[::3, ::3][seen], evidence.coherence[::3, ::3][seen]
-    return bool(
-        seen.any()
-        and (np.quantile(weight, 0.3) < 0.25 * weight.mean() or np.quantile(coherence, 0.3) < 0.45)
-    )
-
-
-def _refuse_reflections(
-    comparison: Comparison, evidence: Evidence, near: Array, *, curved: bool
-) -> None:
-    """Where texture is poor, a highlight or an opening passes for it."""
-    mismatch = blur(evidence.mismatch, 2 * comparison.band.neighbourhood)
-    unlike = near.any() and mismatch[near].mean() > 4 * np.quantile(mismatch[::3, ::3], 0.25)
-    if curved or (unlike and evidence.coherence[near].mean() < 0.6):
-        raise Refusal(
-            "The two photos differ too much at the point, as they do on glossy metal.",
-            "Dust it with a matte spray or speckle, or light it diffusely.",
-        )
-
-
 def _require_evidence(
     evidence: Evidence, near: Array, fit: _Fit, bias_px: float, reach: float
 ) -> None:
@@ -221,7 +203,8 @@ def _require_evidence(
         )
     # A wide window must not bridge a blank with the texture round it.
     here, around = (blur(evidence.weight, size)[near].max() for size in (2 * reach, fit.window))
-    if max(fit.sigma[0], bias_px / 2.5) > _WORST_SIGMA_PX or not here > 0.15 * around:
+    blank = not here > 0.15 * around or evidence.coherence[near].mean() < _LEAST_COHERENCE
+    if blank or max(fit.sigma[0], bias_px / 2.5) > _WORST_SIGMA_PX:
         raise Refusal(
             "There is too little texture at the point, or only one camera sees it.",
             "Add light, dust the surface with matte speckle, or face the surface more squarely.",
