@@ -17,6 +17,8 @@ _BIN_BLUR /= _BIN_BLUR.sum(axis=0)
 _OPPONENT = np.array([[0.3, 0.59, 0.11], [1, 0, -1], [-0.5, 1, -0.5]], np.float32)
 # Differences smaller than these are noise or compression, however plain the surface.
 _JUST_VISIBLE = np.array([0.02, 0.012, 0.01])
+# A slope changes the log brightness by less than this, and its gloss the hue by less than that.
+_SHADE, _SHADE_HUE = 0.35, 0.2
 _SUREST = 4.0
 # A defect may show any colour, so one that sound metal lacks counts as the defect's.
 _ANY_COLOUR = 1e-4
@@ -58,6 +60,11 @@ class Colours:
         rare = (_density(codes, self.sound) < 0.05 * _density(codes, self.box))[codes]
         unusual = (blur(rare, 2) > 0.4) & self.box
         return heaviest_region(unusual, unusual)
+
+    def is_only_shaded(self, inside: Array) -> bool:
+        """Tell an area that light and shade alone may set apart from the sound metal."""
+        own, usual = (np.median(self._features[m][::3], axis=0) for m in (inside, self.sound))
+        return bool(abs(own - usual)[0] < _SHADE and np.hypot(*(own - usual)[1:]) < _SHADE_HUE)
 
     def trace(
         self, seed: Array, hint: Array | float = 0.0, floor: Array | float = -_SUREST

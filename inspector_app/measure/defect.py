@@ -34,6 +34,7 @@ class Defect:
     unguided: Hollow | None = None  # the fit to depth alone, where `hollow` had a rim to go by
     reference_doubt_px: float = 0.0  # how far its visible rim lies off the reference
     may_continue: bool = False  # faint signs of it run on beyond the outline
+    is_only_shaded: bool = False  # it lies in plain metal and has no colour of its own
 
     @property
     def outline(self) -> Array | None:
@@ -63,7 +64,12 @@ def find_defect(survey: Survey) -> Defect:
     )
     if defect.rim is None:
         doubts.refuse_unless_sound(survey, departures, unusual)
-    elif defect.hollow and defect.kind != "stain":
+        return defect
+    if ground.is_plain and colours.is_only_shaded(outlines.fill(defect.rim.outline, box.shape)):
+        doubts.refuse_shading(defect.kind, rim_is_seen=not defect.rim.is_smoothed)
+        defect = replace(defect, is_only_shaded=True)
+    if defect.hollow and defect.kind != "stain":
+        assert defect.rim
         depth_only = defect.rim.is_smoothed
         doubts.refuse_unless_surrounded(survey, defect.hollow)
         doubts.refuse_reflections(survey, defect.hollow, has_own_colour=not depth_only)

@@ -29,6 +29,16 @@ def refuse_reflections(survey: Survey, hollow: Hollow, *, has_own_colour: bool) 
         )
 
 
+def refuse_shading(kind: str, *, rim_is_seen: bool) -> None:
+    """On plain metal, a shaded wall passes for a stain, and a highlight for a hole or a floor."""
+    if kind in ("stain", "hole") or not rim_is_seen:
+        raise Refusal(
+            "There is a defect in the box, but on this plain surface only its light and shade "
+            "can be matched, and they do not give its size.",
+            "Dust it with matte speckle, or project a pattern onto it.",
+        )
+
+
 def refuse_unless_surrounded(survey: Survey, hollow: Hollow) -> None:
     """If the metal round a hollow is as far from the reference, the reference is at fault."""
     inside = outlines.fill(hollow.outline, survey.box.shape)

@@ -15,6 +15,8 @@ from inspector_app.measure.survey import Survey
 
 # Standard uncertainty, as a share of the depth, that rendered bare-metal floors show.
 _HIGHLIGHT_SHARE = 0.07
+# The same for rendered painted floors, on which there is little but the highlight to match.
+_SHADING_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,9 @@ def map_floor(survey: Survey, defect: Defect) -> Floor | None:
         float(np.sqrt(unresolved)),
         float(np.hypot(ground.waviness_px(size), defect.reference_doubt_px)) * scale,
         ground.sheen_px * scale,
-        _highlight_mm(survey, hollow, core),
+        _SHADING_SHARE * abs(hollow.depth)
+        if defect.is_only_shaded
+        else _highlight_mm(survey, hollow, core),
         bool(seen[lower].sum() < 0.4 * lower.sum()),
         _deepest_seen(survey, inside, sign),
     )

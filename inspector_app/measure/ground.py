@@ -10,7 +10,7 @@ import numpy as np
 from inspector_app.core.arrays import Array
 from inspector_app.core.refusal import Refusal
 from inspector_app.measure.evidence import Agreement, Cells, Comparison, Evidence, compare
-from inspector_app.measure.fields import grow, pixel_grid, robust_spread, shrink
+from inspector_app.measure.fields import blur, grow, pixel_grid, robust_spread, shrink
 from inspector_app.measure.patch import Patch
 from inspector_app.measure.relief import FAINT_SHEEN_PX, SHEEN_PX, window_mean
 from inspector_app.measure.surface import Surface, SurfaceFit, fit_surface, quadratic_terms
@@ -22,6 +22,8 @@ _FEWEST_CELLS = 20
 _LEAST_AGREEMENT = 7.0
 # A surface that turns by less than this, in radians, is a bowed sheet and not a pipe.
 _LEAST_ARC = 0.03
+# Per pixel: a hundred pixels then fix a disparity no better than to 0.6 px.
+_PLAIN_WEIGHT = 0.025
 _TRIALS = 120
 _MATCHER_TOLERANCE_PX = 0.6
 # Smooth fields are computed at every fourth pixel and interpolated.
@@ -49,6 +51,12 @@ class Ground:
     @cached_property
     def is_brushed(self) -> bool:
         return self.comparison.is_brushed(self.sound)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Tell metal whose own texture is too weak to show a shape, as under fresh paint."""
+        weight = blur(self.evidence.weight, 2.5)[self.sound][::5]
+        return bool(np.quantile(weight, 0.3) < _PLAIN_WEIGHT)
 
     @property
     def is_difficult(self) -> bool:
