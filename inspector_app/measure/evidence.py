@@ -51,6 +51,8 @@ class Band:
 
 
 FINE = Band(0.7, 3.0, 3.0)
+# For bare metal, whose highlight narrows to a few pixels where the surface is curved.
+FINEST = Band(0.5, 1.3, 3.0)
 COARSE = Band(1.4, 4.5, 5.0)
 
 

@@ -97,13 +97,5 @@ def _deepest_seen(survey: Survey, inside: Array, sign: float) -> float:
 
 def _highlight_mm(survey: Survey, hollow: Hollow, core: Array) -> float:
     """A curved floor that is brighter than the metal round it is shiny, and its highlight moves."""
-    brightness = survey.ground.comparison.patch.left
-    brighter = (
-        np.median(brightness[core]) - np.median(brightness[survey.ground.sound][::7])
-        if core.any()
-        else 0
-    )
     curved = np.exp(hollow.fit.parameters[bowl.LOG_FLATNESS]) < 8
-    return float(
-        _HIGHLIGHT_SHARE * abs(hollow.depth) * np.clip(brighter / 0.2 - 0.5, 0, 1) * curved
-    )
+    return float(_HIGHLIGHT_SHARE * abs(hollow.depth) * survey.shine(core) * curved)

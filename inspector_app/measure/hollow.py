@@ -18,7 +18,7 @@ from inspector_app.measure.bowl_fit import (
     improve,
 )
 from inspector_app.measure.departures import Departure
-from inspector_app.measure.evidence import Cells, Comparison, Evidence
+from inspector_app.measure.evidence import FINE, FINEST, Cells, Comparison, Evidence
 from inspector_app.measure.fields import grow, pixel_grid, shrink, values_at
 from inspector_app.measure.survey import Survey
 
@@ -122,6 +122,9 @@ def _best(guesses: Sequence[BowlFit], readings: Readings) -> BowlFit:
 
 def _settle(survey: Survey, comparison: Comparison, fit: BowlFit, readings: Readings) -> Hollow:
     """Compare the photos about the bowl itself and fit again, until it stops moving."""
+    outline = bowl.outlines_of(fit.parameters[None])[0]
+    if comparison.band is FINE and survey.shine(outlines.fill(outline, survey.box.shape)) > 0.5:
+        comparison = replace(comparison, band=FINEST)
     for _ in range(4):
         evidence = comparison.evidence(
             disparity_of(survey, _render(survey, fit.parameters, readings.drift_px))

@@ -69,6 +69,14 @@ class Survey:
         )
         return grow((outside > 0.3 * whole)[labels], 10)
 
+    def shine(self, area: Array) -> float:
+        """Return, from 0 to 1, how surely an area is bare metal, by its being brighter."""
+        brightness = self.ground.comparison.patch.left
+        if not area.any():
+            return 0.0
+        brighter = np.median(brightness[area]) - np.median(brightness[self.ground.sound][::7])
+        return float(np.clip(brighter / 0.2 - 0.5, 0, 1))
+
     def odds_of_no_metal(self) -> Array:
         """Return the log odds, from the photos' difference, that a pixel is off the reference."""
         ground = self.ground
