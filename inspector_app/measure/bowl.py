@@ -7,6 +7,7 @@ pocket, from a crisp rim to a dent, and from a round pit to a gouge. A bump has 
 """
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -89,17 +90,16 @@ def outlines_of(parameters: Array, count: int = OUTLINE_POINTS) -> Array:
     return np.stack([x + column[X], y + column[Y]], -1)
 
 
-def _reach_at(parameters: Array) -> Array:
+def _reach_at(log_flatness: Array | float, log_softness: Array | float) -> Array:
     """Return the reach (..., 81) at which the depth is each of _FRACTIONS of the greatest."""
-    flatness, softness = (np.exp(parameters[..., i, None]) for i in (LOG_FLATNESS, LOG_SOFTNESS))
-    return (1 - _FRACTIONS ** (1 / softness)) ** (1 / flatness)
+    return (1 - _FRACTIONS ** np.exp(-log_softness)) ** np.exp(-log_flatness)
 
 
 def fullness(parameters: Array) -> Array:
     """Return the volume over area times depth, for parameter vectors (M, COUNT)."""
     caps = np.pi * np.exp(parameters[:, LOG_CAP, None])
     round_share = caps / (caps + 4 * np.maximum(parameters[:, SPINE, None], 0))
-    reach = _reach_at(parameters)
+    reach = _reach_at(parameters[:, [LOG_FLATNESS]], parameters[:, [LOG_SOFTNESS]])
     return np.trapezoid(round_share * reach**2 + (1 - round_share) * reach, _FRACTIONS)
 
 
@@ -109,10 +109,15 @@ def view_table(parameters: Array, blur_px: float) -> Array:
     Columns are the inset (1 - reach) where the ray enters; rows, how much that grows on its way
     down. The near wall of a steep pit is hidden behind its rim and the far one is stretched.
     """
-    table = np.empty((len(_SHEARS), len(_INSETS)), np.float32)
-    _first_meetings(1 - _reach_at(parameters), _FRACTIONS, _SHEARS, _INSETS, table)
     radius = np.exp(0.75 * parameters[LOG_HALF_WIDTH] + 0.25 * parameters[LOG_CAP])
     sigma = min(np.hypot(blur_px, _BLUR_PX) / radius / (_INSETS[1] - _INSETS[0]), 60)
+    return _blurred_table(parameters[LOG_FLATNESS], parameters[LOG_SOFTNESS], sigma)
+
+
+@lru_cache(maxsize=16)
+def _blurred_table(log_flatness: float, log_softness: float, sigma: float) -> Array:
+    table = np.empty((len(_SHEARS), len(_INSETS)), np.float32)
+    _first_meetings(1 - _reach_at(log_flatness, log_softness), _FRACTIONS, _SHEARS, _INSETS, table)
     side = 2 * int(3 * sigma + 1) + 1
     return cv2.GaussianBlur(table, (side, 1), sigma, borderType=cv2.BORDER_REPLICATE)
 

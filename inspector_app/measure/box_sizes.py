@@ -93,7 +93,7 @@ def _bound(
 
 def _flat_sizes(flat_mm: Array, ground: Ground) -> dict[str, Array]:
     """Return the sizes of outlines (..., N, 2) laid flat."""
-    calipers = outlines.calipers(flat_mm.astype(np.float32))
+    calipers = outlines.calipers(flat_mm)
     sizes = {
         "length": calipers.max(-1),
         "width": calipers.min(-1),

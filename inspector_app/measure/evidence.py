@@ -168,8 +168,8 @@ class Comparison:
         )
 
     def warped_right(self, disparity: Array) -> Array:
-        x, y = self._grid
-        return spline.sample(self.patch.right_spline, x - disparity, y)
+        x, _ = self._grid
+        return spline.sample_rows(self.patch.right_spline, x - disparity, self.row_shift)
 
     def both_at(self, xy: Array, disparity: Array) -> tuple[Array, Array]:
         """Return the log brightness of both photos at left positions (N, M, 2)."""

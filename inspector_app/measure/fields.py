@@ -20,7 +20,11 @@ def blur(field: Array, sigma: float) -> Array:
 def grow(mask: Array, radius: float) -> Array:
     """Widen a mask by `radius` pixels."""
     if radius > 4:
-        return distance_to(mask) <= radius
+        x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
+        room, grown = int(radius) + 2, np.zeros(mask.shape, bool)
+        near = np.s_[max(y - room, 0) : y + height + room, max(x - room, 0) : x + width + room]
+        grown[near] = distance_to(mask[near]) <= radius
+        return grown
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * int(radius) + 1,) * 2)
     return cv2.dilate(mask.astype(np.uint8), disc).view(bool)
 

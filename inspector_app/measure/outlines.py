@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
+from inspector_app.core.kernels import kernel
 
 _CALIPER_TURNS = np.linspace(0, np.pi, 180, endpoint=False)
 CALIPER_DIRECTIONS = np.column_stack([np.cos(_CALIPER_TURNS), np.sin(_CALIPER_TURNS)])
@@ -21,7 +22,21 @@ def area(outline: Array) -> float:
 
 def calipers(outline: Array) -> Array:
     """Return the extent (..., 180) of outlines (..., N, 2) in each of CALIPER_DIRECTIONS."""
-    return np.ptp(outline @ CALIPER_DIRECTIONS.T.astype(outline.dtype), axis=-2)
+    each = np.ascontiguousarray(outline, np.float64).reshape(-1, *outline.shape[-2:])
+    highest, lowest = (np.full((len(each), len(_CALIPER_TURNS)), end) for end in (-np.inf, np.inf))
+    _extremes(each, np.ascontiguousarray(CALIPER_DIRECTIONS.T), highest, lowest)
+    return (highest - lowest).reshape(*outline.shape[:-2], -1)
+
+
+@kernel
+def _extremes(outlines: Array, directions: Array, highest: Array, lowest: Array) -> None:
+    for index in range(len(outlines)):
+        high, low = highest[index], lowest[index]
+        for point in range(outlines.shape[1]):
+            x, y = outlines[index, point, 0], outlines[index, point, 1]
+            for turn in range(len(high)):
+                reach = x * directions[0, turn] + y * directions[1, turn]
+                high[turn], low[turn] = max(high[turn], reach), min(low[turn], reach)
 
 
 def perimeter(outline: Array) -> float:
