@@ -122,6 +122,11 @@ def _sound_metal(measurement: Measurement, survey: Survey) -> Measurement:
     limit_px = np.maximum((DETECTION_SCORE + 2) / 0.7 * sigma, SHALLOWEST_PX + 2 / 0.7 * sigma)
     limit_mm = float(np.quantile((limit_px * survey.mm_per_px)[survey.box], 0.8))
     width_mm = 5 * _LIMIT_WINDOW * survey.pixel_mm
+    if limit_mm > width_mm / 2:
+        raise Refusal(
+            "No defect was found, but here even a deep pit would not be seen.",
+            "Dust the surface with matte speckle, add light, or move closer.",
+        )
     note = (
         f"A pit {width_mm:.2g} mm wide would have been seen from {limit_mm:.2g} mm deep. "
         "Narrower ones must be deeper, or are too small for this distance."

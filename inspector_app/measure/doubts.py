@@ -23,7 +23,8 @@ def refuse_reflections(survey: Survey, hollow: Hollow, *, has_own_colour: bool) 
     comparison, core = ground.comparison, shrink(inside, 3)
     ratio = comparison.warped_right(disparity_of(survey, hollow.depth_mm)) - comparison.patch.left
     gloss = np.std(window_mean(ratio * core, core, 3)[0][core]) if core.any() else 0.0
-    if gloss > _MIRROR or (ground.is_brushed and not has_own_colour):
+    unsure = ground.is_difficult and hollow.score < DETECTION_SCORE
+    if gloss > _MIRROR or unsure or (ground.is_brushed and not has_own_colour):
         raise Refusal(
             "The metal is too glossy here: its reflections would be taken for depth.", MATTE_REMEDY
         )

@@ -1,15 +1,20 @@
-"""How often the box tool's intervals hold the truth, on random rendered parts.
+"""How often the intervals of sizes and points hold the truth, on random rendered parts.
 
-Run `python -m tests.benchmarks.coverage [PARTS [hard]]`; `hard` takes brushed and painted parts.
+Run `python -m tests.benchmarks.coverage [PARTS [matte|small|hard]]`.
 """
 
 import sys
 
 import numpy as np
 
-from tests.measure.coverage import MATTE, trials
+from tests.measure.coverage import point_trials, rendered, trials
 
 FIRST_SEED = 1000
+KINDS = {
+    "matte": {},
+    "small": {"lengths_mm": (6, 14)},
+    "hard": {"finishes": ("brushed", "painted")},
+}
 
 
 def row(name, sizes):
@@ -26,16 +31,18 @@ def row(name, sizes):
 
 
 def main(parts="50", kind="matte"):
-    finishes = MATTE if kind == "matte" else ("brushed", "painted")
-    sizes, boxes = [], []
+    sizes, boxes, points = [], [], []
     for seed in range(FIRST_SEED, FIRST_SEED + int(parts)):
-        found = trials(seed, finishes=finishes)
+        rendering = rendered(seed, **KINDS[kind])
+        found = trials(rendering)
+        points += point_trials(rendering)
         sizes += found[0]
         boxes += found[1]
     print("         sizes   given %  median %     p90 % in U95 %  >3 U95 %  error/U95")
     for name in ("length", "width", "area", "depth", "volume"):
         row(name, [size for size in sizes if size.quantity == name])
     row("all", sizes)
+    row("point z", points)
     missed = [(depth, box) for true, depth, box in boxes if box.kind == "none" and true != "none"]
     sound = [box.kind for true, _, box in boxes if true == "none"]
     counts = {

@@ -36,11 +36,40 @@ def miscalibrated(rig, seed):
     return replace(rig.with_parameters(drawn), covariance=modes.T @ modes)
 
 
-def trials(seed, size=(1280, 960), finishes=MATTE):
-    """Return a part's trials, and for each box its true kind, its true depth and the result."""
+def rendered(seed, size=(1280, 960), **options):
     rig = make_rig(("parallel", "toed-in")[seed % 2], size, seed=seed)
-    rendering = render(random_part(seed, rig, finishes=finishes, defects=6))
-    reconstruction = reconstruct(rendering.pair, miscalibrated(rig, seed))
+    return render(random_part(seed, rig, **{"finishes": MATTE, "defects": 6} | options))
+
+
+def point_trials(rendering):
+    """Return the trials of Z at three points in each defect.
+
+    The calibration is exact, or its share of the interval would hide the matching's.
+    """
+    reconstruction = reconstruct(rendering.pair, rendering.rig)
+    chance, found = np.random.default_rng(rendering.scene.seed), []
+    for defect in rendering.defects:
+        middle = defect.outline_xy.mean(axis=0)
+        reach = 0.9 * np.sqrt(chance.random((3, 1)))
+        marks = middle + (chance.choice(defect.outline_xy, 3) - middle) * reach
+        points_mm = rendering.surface_at(marks)[0]
+        seen = rendering.seen_by_right(points_mm) & (defect.kind != "hole")
+        for mark, point_mm in zip(marks[seen], points_mm[seen], strict=True):
+            result = measure_annotation(reconstruction, Annotation("point", (tuple(mark),)), 0.0)
+            found.append(_trial("z", result, point_mm[2]))
+    return found
+
+
+def _trial(name, result, truth):
+    given = result.quantities.get(name)
+    if given is None or given.at_least:
+        return Trial(name, np.nan, np.nan)
+    return Trial(name, abs(given.value / truth - 1), given.u95 / abs(truth))
+
+
+def trials(rendering):
+    """Return a part's trials, and for each box its true kind, its true depth and the result."""
+    reconstruction = reconstruct(rendering.pair, miscalibrated(rendering.rig, rendering.scene.seed))
     sizes, boxes = [], []
     for defect, made in zip(rendering.defects, rendering.scene.subject.defects, strict=True):
         result = measure_annotation(reconstruction, Annotation.box(*defect.box))
@@ -49,9 +78,5 @@ def trials(seed, size=(1280, 960), finishes=MATTE):
             # A dent fades out, so it has no rim to compare with.
             if not truth or (made.shape == "dent" and name != "depth"):
                 continue
-            given = result.quantities.get(name)
-            if given is None or given.at_least:
-                sizes.append(Trial(name, np.nan, np.nan))
-            else:
-                sizes.append(Trial(name, abs(given.value / truth - 1), given.u95 / abs(truth)))
+            sizes.append(_trial(name, result, truth))
     return sizes, boxes

@@ -11,7 +11,7 @@ from inspector_app.measure.verdict import judge
 from inspector_app.simulate.choices import LAYOUTS
 from inspector_app.stereo.reconstruct import reconstruct
 from tests import scenes
-from tests.measure.coverage import trials
+from tests.measure.coverage import rendered, trials
 from tests.measure.rigged import matched
 from tests.scenes import Defect, Part, Scene
 
@@ -208,7 +208,7 @@ def test_a_bowls_outline_is_where_its_reach_is_one():
 
 
 def test_intervals_hold_on_wavy_defocused_parts_under_a_wrong_calibration():
-    sizes = [size for seed in range(500, 505) for size in trials(seed, (800, 600))[0]]
+    sizes = [size for seed in range(500, 505) for size in trials(rendered(seed, (800, 600)))[0]]
     scaled = np.array([size.error / size.u95 for size in sizes if np.isfinite(size.error)])
     assert len(scaled) > 0.85 * len(sizes) > 60
     assert np.mean(scaled <= 1) >= 0.88 and np.mean(scaled > 3) <= 0.02

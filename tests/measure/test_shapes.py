@@ -61,6 +61,9 @@ def test_a_spline_passes_through_its_pixels_and_shifts_without_bias(seed):
     np.testing.assert_allclose(
         spline.sample(wave, x + dx, y + dy)[inner], expected[inner], atol=3e-3
     )
+    np.testing.assert_allclose(
+        spline.sample_rows(wave, x + dx, dy), spline.sample(wave, x + dx, y + dy), atol=1e-4
+    )
     wild = np.array([[np.nan, -np.inf, np.inf, -5, 1e9]])
     assert (np.abs(spline.sample(wave, wild, wild[:, ::-1])) < 1.1).all()
 
