@@ -18,6 +18,7 @@ PAGES = (
     "review.md",
     "rig-files.md",
     "calibrating.md",
+    "../README.md",
 )
 
 
@@ -44,3 +45,16 @@ def test_the_commands_are_listed_and_the_listed_names_exist(pytestconfig):
     listed = re.findall(r"`(\w+)`", table)
     assert {*listed, "__version__"} == set(inspector_app.__all__)
     assert all(callable(getattr(inspector_app, name)) for name in listed)
+
+
+def test_every_link_leads_to_a_file_and_a_heading(pytestconfig):
+    root = pytestconfig.rootpath
+    for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
+        links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+        for name, anchor in links:
+            target = page.parent / name if name else page
+            assert target.is_file(), (page.name, name)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                slugs = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+                assert anchor in slugs, (page.name, name, anchor)
