@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
+from inspector_app.core.kernels import kernel
 from inspector_app.measure import spline
 from inspector_app.measure.fields import (
-    block_sums,
     blur,
     grow,
     pixel_grid,
@@ -88,12 +88,27 @@ class Evidence:
 
     def cells(self, side: int, surface: Array | float) -> Cells:
         """Average the readings less `surface`; blocks without evidence are left out."""
-        weight = block_sums(self.weight, side)
-        some = weight > 1e-4
-        moments = block_sums(pixel_grid(self.weight.shape) * self.weight[..., None], side)
-        weight = weight[some].astype(np.float64)
-        value = block_sums(self.about(surface), side)[some] / weight
-        return Cells(moments[some] / weight[:, None], value, weight)
+        sums = np.zeros((*np.floor_divide(self.weight.shape, side), 4))
+        fields = (np.ascontiguousarray(f, np.float32) for f in (self.weight, self.about(surface)))
+        _sum_blocks(*fields, side, sums)
+        sums = sums[sums[..., 0] > 1e-4]
+        return Cells(sums[:, 2:] / sums[:, :1], sums[:, 1] / sums[:, 0], sums[:, 0].copy())
+
+
+@kernel
+def _sum_blocks(weight: Array, weighted: Array, side: int, sums: Array) -> None:
+    """Add up each block's weight, its weighted readings, and its weighted x and y."""
+    for y in range(sums.shape[0] * side):
+        for column, block in enumerate(sums[y // side]):
+            total = value = moment = 0.0
+            for x in range(column * side, (column + 1) * side):
+                total += weight[y, x]
+                value += weighted[y, x]
+                moment += weight[y, x] * x
+            block[0] += total
+            block[1] += value
+            block[2] += moment
+            block[3] += total * y
 
 
 @dataclass(frozen=True)
@@ -180,6 +195,9 @@ class Comparison:
         (x, y), (left, right) = self._grid, self._spoilt
         hidden = cv2.remap(right, x - disparity, y, cv2.INTER_NEAREST, borderValue=1)
         return ~(left | hidden.view(bool))
+
+    def mismatch(self, disparity: Array) -> Array:
+        return (self._texture(self.warped_right(disparity)) - self.left) ** 2
 
     def evidence(self, disparity: Array) -> Evidence:
         disparity = disparity.astype(np.float32, copy=False)

@@ -10,7 +10,7 @@ def blur(field: Array, sigma: float) -> Array:
     """Gaussian blur, float32. Wide ones run at a lower resolution, so cost does not grow."""
     field = field.astype(np.float32, copy=False)
     height, width = field.shape[:2]
-    if sigma > 5 and min(height, width) > 16:
+    if sigma >= 3 and min(height, width) > 16:
         small = blur(cv2.pyrDown(field), np.sqrt(sigma**2 - 2) / 2)
         return cv2.pyrUp(small, dstsize=(width, height))
     side = 2 * int(3 * sigma + 0.5) + 1

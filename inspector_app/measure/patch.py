@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from inspector_app.core.arrays import Array
+from inspector_app.core.kernels import together
 from inspector_app.core.pair import Photo
 from inspector_app.core.refusal import Refusal
 from inspector_app.measure import spline
@@ -65,8 +66,10 @@ def cut_patch(reconstruction: Reconstruction, low_xy: Array, high_xy: Array) -> 
     left_view = _window(whole.left, x, y, (width, height), step)
     strip_size = (max((strip_end - strip_x) // step, _SEARCH_ROOM), height)
     right_view = _window(whole.right, strip_x, y, strip_size, step)
-    left, left_seen, left_glare, colour = _resample(reconstruction.pair.left, left_view, step)
-    right, right_seen, right_glare, _ = _resample(reconstruction.pair.right, right_view, step)
+    (left, left_seen, left_glare, colour), (right, right_seen, right_glare, _) = together(
+        lambda: _resample(reconstruction.pair.left, left_view, step),
+        lambda: _resample(reconstruction.pair.right, right_view, step),
+    )
     return Patch(
         Rectification(whole.rig, left_view, right_view),
         step,

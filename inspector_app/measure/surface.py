@@ -9,7 +9,6 @@ from inspector_app.core.arrays import Array
 
 # How many of `Surface.moved`'s parameters each shape frees.
 FREEDOM = {"plane": 3, "cylinder": 5, "quadric": 6}
-_PROBES = np.array([1e-4, 1e-6, 1e-6, 1e-7, 1e-6, 1e-7])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +72,11 @@ class Surface:
 
     def sensitivity(self, points_mm: Array, shape: str) -> Array:
         """Return the derivatives (N, freedom) of the points' heights by `moved`'s parameters."""
-        height, probes = self.height(points_mm), np.diag(_PROBES)[: FREEDOM[shape]]
-        changes = [self.moved(probe).height(points_mm) - height for probe in probes]
-        return np.column_stack(changes) / _PROBES[: len(probes)]
+        x, y, z = self._local(points_mm)
+        out_x, out_y, out_z = self.across * x, self.along * y, 1 + self.across * z
+        tilts, spin = (y * out_z - z * out_y, z * out_x - x * out_z), x * out_y - y * out_x
+        slopes = np.array([-out_z, *tilts, (x * x + z * z) / 2, spin, y * y / 2][: FREEDOM[shape]])
+        return (slopes / np.sqrt(out_x**2 + out_y**2 + out_z**2)).T
 
 
 @dataclass(frozen=True, eq=False)

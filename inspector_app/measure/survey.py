@@ -96,7 +96,8 @@ def survey_box(ground: Ground, box: Array) -> Survey:
     reach = comparison.band.neighbourhood
     # The matcher may be lost where texture is weak: follow it only where the photos agree better.
     theirs, ours = (
-        blur(e.mismatch, reach) for e in (comparison.evidence(matched), ground.evidence)
+        blur(mismatch, reach)
+        for mismatch in (comparison.mismatch(matched), ground.evidence.mismatch)
     )
     follow = blur(blur(theirs < 0.7 * ours, reach) > 0.4, 2)
     disparity = level + follow * (matched - level)
