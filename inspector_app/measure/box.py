@@ -162,6 +162,10 @@ def _with_pictures(
         return replace(measurement, depth_grid=grid, profile=profile)
     share = blur(grow(outlines.fill(outline, known.shape), 7), 2)
     seen_mm += share * (floor.map_mm - seen_mm)
+    depth = measurement.quantities.get("depth")
+    if depth and not depth.at_least and defect.kind != "stain":
+        # What makes the greatest depth uncertain scales the whole floor with it.
+        u95_mm = np.maximum(u95_mm, depth.u95 * np.minimum(np.abs(seen_mm / depth.value), 1))
     if floor.hidden:
         u95_mm[survey.evidence.coherence < 0.3] = np.nan
     grid, profile = lay_out(ground, seen_mm, u95_mm, outline, floor.deepest_xy)

@@ -50,6 +50,8 @@ def test_a_pit_through_every_kind_of_rig(layout):
     assert (result.kind, result.reference.shape) == ("pit", "plane")
     assert_holds(result, scene.defects[0], ("length", "width", "area"), widest=0.07)
     assert_holds(result, scene.defects[0], ("depth", "volume"), widest=0.4)
+    at_the_deepest = result.profile.u95_mm[np.nanargmax(result.profile.depth_mm)]
+    assert at_the_deepest > 0.95 * result.quantities["depth"].u95
     gaps = np.linalg.norm(result.outline_xy[:, None] - scene.defects[0].outline_xy, axis=2)
     assert np.median(gaps.min(axis=1)) < 0.6
 
