@@ -35,6 +35,9 @@ class DepthMap(QWidget):
                 "depth", *depth_range(grid.depth_mm, result.detection_limit_mm), "Depth, mm"
             )
             self._image = to_qimage(self._scale.colours(grid.depth_mm))
+            on_pipe = bool(result.reference and result.reference.shape == "cylinder")
+            unseen = bool(np.isnan(grid.depth_mm).any())
+            self._remarks = ["Pipe axis upright"] * on_pipe + ["Grey: not seen"] * unseen
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -44,7 +47,8 @@ class DepthMap(QWidget):
         room = np.array([self.width() - _LEGEND_WIDTH - 12, self.height()])
         zoom = np.min(room / cells)
         corner = (room - cells * zoom) / 2
-        legend = QRectF(room[0] + 12, room[1] / 2 - 2 * line - 10, _LEGEND_WIDTH, 2 * line + 12)
+        top = (room[1] - (3 + len(self._remarks)) * line - 26) / 2
+        legend = QRectF(room[0] + 12, max(top, 0), _LEGEND_WIDTH, 2 * line + 12)
         with QPainter(self) as painter:
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
@@ -58,10 +62,8 @@ class DepthMap(QWidget):
             _draw_ruler(
                 painter, legend.translated(0, legend.height() + 10), zoom / self.grid.pitch_mm
             )
-            if np.isnan(self.grid.depth_mm).any():
-                painter.drawText(
-                    legend.translated(0, legend.height() + line + 14), "Grey: not seen"
-                )
+            for place, remark in enumerate(self._remarks, 1):
+                painter.drawText(legend.translated(0, legend.height() + place * line + 14), remark)
 
 
 def _draw_ruler(painter: QPainter, area: QRectF, pixels_per_mm: float) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QOffscreenSurface, QO
 from inspector_app.gui.views.orbit import Orbit, Points
 
 _EMPTY = np.uint64(0xFFFFFFFF << 32)  # farther than any point, and of no colour
+_WELL_BEHIND = np.uint64(1 << 18 << 32)  # 1.5 to 3 % of the depth
 _CHUNK = 16_384  # points that stay in the processor's cache
 _GL_RENDERER = 0x1F01
 # NumPy draws a cloud twice as fast as these do.
@@ -59,7 +60,12 @@ def render_plain(points: Points, orbit: Orbit, size: tuple[int, int], ground: QC
         # Positive floats sort as their bits do, so one minimum finds the depth and its colour.
         keys = depth.view(np.uint32).astype(np.uint64) << 32 | points.packed_colours[chunk]
         np.minimum.at(nearest, row * bordered[0] + column, keys)
-    grid = nearest.reshape(bordered[::-1])[1:-1, 1:-1].astype(np.uint32)
+    cells = nearest.reshape(bordered[::-1])[1:-1, 1:-1]
+    for rows in (cells, cells.T):
+        # A slanting surface leaves gaps of one cell, through which what is behind it would show.
+        sides = np.maximum(rows[:-2], rows[2:])
+        np.copyto(rows[1:-1], sides, where=rows[1:-1] - _WELL_BEHIND > sides)
+    grid = cells.astype(np.uint32)
     for ahead, behind in ((grid[:, 1:], grid[:, :-1]), (grid[1:], grid[:-1])):
         np.copyto(ahead, behind.copy(), where=ahead == 0)  # close the pinholes
     grid[grid == 0] = ground.rgba()
