@@ -87,9 +87,14 @@ def together(*jobs: Callable[[], Any]) -> list[Any]:
     return spread(lambda job: job(), jobs)
 
 
-def over_rows(rows_kernel: Callable[..., Any], height: int, *arguments: Any) -> None:
-    """Call `rows_kernel(*arguments, first_row, end_row)` on strips that cover `height` rows."""
-    step = max(-(-height // (2 * THREADS)), 8)
+def over_rows(
+    rows_kernel: Callable[..., Any], height: int, *arguments: Any, strips: int = 2
+) -> None:
+    """Call `rows_kernel(*arguments, first_row, end_row)` on strips that cover `height` rows.
+
+    Each thread gets `strips` of them; more share out uneven work better.
+    """
+    step = max(-(-height // (strips * THREADS)), 8)
     spread(
         lambda row: rows_kernel(*arguments, row, min(row + step, height)), range(0, height, step)
     )

@@ -144,10 +144,10 @@ def _least(builder: Any, value: Any) -> Any:
 
 
 def _least_lane(builder: Any, value: Any) -> Any:
-    words = ir.VectorType(_WORD, value.type.count)
-    high = builder.shl(builder.zext(value, words), words(8))
-    keys = builder.or_(high, words(list(range(words.count))))
-    return builder.trunc(_least(builder, keys), _BYTE)
+    lowest = _broadcast(builder, _least(builder, value), Lanes(value.type.count))
+    equal = builder.icmp_unsigned("==", value, lowest)
+    bits = builder.bitcast(equal, ir.IntType(value.type.count))
+    return builder.trunc(builder.cttz(bits, ir.IntType(1)(1)), _BYTE)
 
 
 _binary(_named("uadd.sat"), operator.add)

@@ -21,12 +21,13 @@ def explain(left: View, right: View, disparity: Array, origin: Array | None = No
 
     `origin` is that of the pixels that have a value; by default they are all matched.
     """
-    farther, contrast = together(
+    farther, contrast, kept = together(
         lambda: filled_along_rows(disparity),
         lambda: cv2.morphologyEx(left.grey, cv2.MORPH_GRADIENT, np.ones((1, 9), np.uint8)),
+        disparity.copy,
     )
     found = DisparityMap(
-        disparity.copy(),
+        kept,
         np.empty_like(disparity),
         np.zeros(disparity.shape, np.uint8) if origin is None else origin.astype(np.uint8),
         np.zeros(disparity.shape, np.uint8),

@@ -51,8 +51,8 @@ def _level(
         aligned = align_rows(left, right, coarse, 2) if thorough and coarse is not None else right
         return describe(aligned, finest=not level)
 
-    bands, own, other = together(
-        choose_bands, lambda: describe(left, finest=not level), describe_right
+    other, bands, own = together(
+        describe_right, choose_bands, lambda: describe(left, finest=not level)
     )
     disparity, bidders = match_level(own, other, bands, progress)
     return cleaned(disparity, bidders, own.across, coarse, _SPECKLE_AREA >> level)

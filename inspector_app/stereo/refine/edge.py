@@ -60,7 +60,7 @@ def find_owners(cues: Cues, dense: Array, known: Array, suspect: Array, jump: fl
     def vote(start: Array, voters: Array, tested: Array, distance: int, step: int) -> Array:
         owner, offsets = start.copy(), np.rint(distance * _RING).astype(np.int64)
         evidence = cues.left, cues.right, start, voters, tested, offsets, step
-        over_rows(_vote_rows, len(start), *evidence, owner, gain, verified)
+        over_rows(_vote_rows, len(start), *evidence, owner, gain, verified, strips=6)
         return owner
 
     # The first round only has to bring the right surfaces near: one pixel in four will do.

@@ -60,18 +60,14 @@ def polish(
     change, narrow_variance = correction(own, seen, usable)
     _, change, variance = widened(surface, change, narrow_variance, _STEPS)
     surface = _moved(surface, change, variance)
-
-    def sigmas() -> Array:
-        own_variance = unborrowed(variance, narrow_variance, _STEPS, left.grey, own.details[0])
-        gloss = gloss_sigma(own, seen, usable)
-        total = _TWO_PASSES * own_variance + gloss**2 + _LEAST_SIGMA_PX**2
-        return enlarged(np.sqrt(total), start.shape, 1.0, np.inf)
-
-    sigma, disparity, thin = together(
-        sigmas,
+    variance, gloss, disparity, thin = together(
+        lambda: unborrowed(variance, narrow_variance, _STEPS, left.grey, own.details[0]),
+        lambda: gloss_sigma(own, seen, usable),
         lambda: enlarged(surface, start.shape, 1.0, _STEEPEST_PX),
         lambda: cv2.dilate((found.classes == Deviation.SMALL_OBJECT.value).view(np.uint8), None),
     )
+    total = _TWO_PASSES * variance + gloss**2 + _LEAST_SIGMA_PX**2
+    sigma = enlarged(np.sqrt(total), start.shape, 1.0, np.inf)
     origin = found.origin.copy()
     over_rows(_settle, len(start), start, found.classes, thin, disparity, sigma, origin)
     return replace(found, disparity=disparity, sigma=sigma, origin=origin)

@@ -6,6 +6,7 @@ left out.
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -55,11 +56,14 @@ def _give_back(
 
 
 def _in_steps(step_kernel: Callable[..., None], planes: Array, steps: tuple[int, ...]) -> Array:
-    between, result = np.empty_like(planes), np.empty_like(planes)
-    for step in steps:
-        over_rows(step_kernel, planes.shape[1], planes, between, step, 0)
-        over_rows(step_kernel, planes.shape[1], between, result, 0, step)
-        planes = result
+    """Each step goes along the rows, then down the columns.
+
+    One pass ends a step and begins the next, while the row is in the cache.
+    """
+    results = np.empty((2, *planes.shape), planes.dtype)
+    for turn, (dy, dx) in enumerate(pairwise((0, *steps, 0))):
+        over_rows(step_kernel, planes.shape[1], planes, results[turn % 2], dy, dx)
+        planes = results[turn % 2]
     return planes
 
 
@@ -71,54 +75,56 @@ def _flat(before: float, own: float, after: float) -> tuple[Any, Any]:
 
 
 @kernel
-def _smooth(planes: Array, out: Array, dx: int, dy: int, first_row: int, end_row: int) -> None:
+def _smooth(planes: Array, out: Array, dy: int, dx: int, first_row: int, end_row: int) -> None:
     _, height, width = planes.shape
+    line = np.empty(width, np.float32)
     for y in range(first_row, end_row):
         reach = dy if dy <= y < height - dy else 0
-        above, own, below, result = (
-            planes[0, y - reach],
-            planes[0, y],
-            planes[0, y + reach],
-            out[0, y],
-        )
-        for x in range(min(dx, width)):
-            result[x], result[width - 1 - x] = own[x], own[width - 1 - x]
+        above, own, below = planes[0, y - reach], planes[0, y], planes[0, y + reach]
+        result = out[0, y]
+        for x in range(width):
+            result[x] = line[x] = _flat(above[x], own[x], below[x])[1]
         for x in range(width - 2 * dx):
-            result[_u(x + dx)] = _flat(above[_u(x)], own[_u(x + dx)], below[_u(x + 2 * dx)])[1]
+            result[_u(x + dx)] = _flat(line[_u(x)], line[_u(x + dx)], line[_u(x + 2 * dx)])[1]
 
 
 @kernel
-def _widen(planes: Array, out: Array, dx: int, dy: int, first_row: int, end_row: int) -> None:
-    _, height, width = planes.shape
+def _widen(planes: Array, out: Array, dy: int, dx: int, first_row: int, end_row: int) -> None:
+    line = np.empty((3, 1, planes.shape[2]), np.float32)
     for y in range(first_row, end_row):
-        inside = dy <= y < height - dy
-        for plane in range(3):
-            for i in range(min(dx, width) if inside else width):
-                out[plane, y, i] = planes[plane, y, i]
-                out[plane, y, width - 1 - i] = planes[plane, y, width - 1 - i]
-        if not inside:
-            continue
-        surface, estimate, variance = planes[0], planes[1], planes[2]
-        up, row, down = _u(y - dy), _u(y), _u(y + dy)
-        for i in range(width - 2 * dx):
-            before, x, after = _u(i), _u(i + dx), _u(i + 2 * dx)
-            flat, smooth = _flat(surface[up, before], surface[row, x], surface[down, after])
-            own, own_variance = estimate[row, x], variance[row, x]
-            bend = _f(0.5) * (estimate[up, before] + estimate[down, after]) - own
-            mid_variance = _f(0.25) * (variance[up, before] + variance[down, after])
-            shared = _f(_OVERLAP) * np.sqrt(own_variance * mid_variance)
-            doubt = (
-                bend
-                * bend
-                / (_f(_SIGNIFICANT**2) * (own_variance + mid_variance - shared - shared))
-            )
-            share = own_variance / (
-                own_variance + _f(2) * mid_variance * (_f(1) + doubt * doubt * doubt)
-            )
-            rest = _f(1) - share
-            blended = rest * rest * own_variance + share * (
-                share * mid_variance + _f(2) * rest * shared
-            )
-            out[0, row, x] = smooth
-            out[1, row, x] = own + share * bend if flat else own
-            out[2, row, x] = blended if flat else own_variance
+        _widen_row(planes, y, 0, dy, line, 0)
+        _widen_row(line, 0, dx, 0, out, y)
+
+
+@kernel
+def _widen_row(planes: Array, y: int, dx: int, dy: int, out: Array, out_y: int) -> None:
+    _, height, width = planes.shape
+    inside = dx + dy > 0 and dy <= y < height - dy
+    for plane in range(3):
+        for i in range(min(dx, width) if inside else width):
+            out[plane, out_y, i] = planes[plane, y, i]
+            out[plane, out_y, width - 1 - i] = planes[plane, y, width - 1 - i]
+    if not inside:
+        return
+    surface, estimate, variance = planes[0], planes[1], planes[2]
+    up, row, down = _u(y - dy), _u(y), _u(y + dy)
+    for i in range(width - 2 * dx):
+        before, x, after = _u(i), _u(i + dx), _u(i + 2 * dx)
+        flat, smooth = _flat(surface[up, before], surface[row, x], surface[down, after])
+        own, own_variance = estimate[row, x], variance[row, x]
+        bend = _f(0.5) * (estimate[up, before] + estimate[down, after]) - own
+        mid_variance = _f(0.25) * (variance[up, before] + variance[down, after])
+        shared = _f(_OVERLAP) * np.sqrt(own_variance * mid_variance)
+        doubt = (
+            bend * bend / (_f(_SIGNIFICANT**2) * (own_variance + mid_variance - shared - shared))
+        )
+        share = own_variance / (
+            own_variance + _f(2) * mid_variance * (_f(1) + doubt * doubt * doubt)
+        )
+        rest = _f(1) - share
+        blended = rest * rest * own_variance + share * (
+            share * mid_variance + _f(2) * rest * shared
+        )
+        out[0, _u(out_y), x] = smooth
+        out[1, _u(out_y), x] = own + share * bend if flat else own
+        out[2, _u(out_y), x] = blended if flat else own_variance
